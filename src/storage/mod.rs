@@ -3,29 +3,15 @@
 //! It knows tables and types, but no CQL text and no frames. Each group of modules uses only those above it.
 
 // Keys, rows and deletions, and their bytes.
-mod cell;
-mod column;
+mod data;
 pub(crate) mod document;
-mod fragment;
-mod key;
-mod operation;
-mod order;
-mod postings;
-mod row;
-mod row_codec;
 mod signal;
-mod tree;
-mod varint;
 mod vectors;
 
 // The sources of a table's data.
-mod activity;
-mod marks;
 mod memtable;
-mod run;
 mod sstable;
-mod store;
-mod view_links;
+mod table;
 
 // Writing to them, and reading from them.
 mod merge;
@@ -33,29 +19,17 @@ mod mutation;
 mod read;
 
 // What makes them durable.
-mod catalog;
-mod ledger;
 mod log;
-mod manifest;
-mod resources;
-mod view_notes;
+mod state;
 
 // Moving data between them.
 mod compaction;
-mod flush;
-mod index_build;
-mod purge;
-mod rewrite;
-mod room;
 mod snapshot;
+mod upkeep;
 
 // The engine that runs it all.
-mod admission;
-mod background;
 mod engine;
-mod locks;
 mod materialized;
-mod recovery;
 
 // Looking inside it.
 mod inspect;
@@ -69,19 +43,19 @@ pub(crate) mod simulated;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub use cell::{Cell, Deletion, Life, Stamp};
-pub use column::{assemble, cells_of, spread};
+pub use data::cell::{Cell, Deletion, Life, Stamp};
+pub use data::column::{assemble, cells_of, spread};
+pub use data::key::{Clustering, KEY_BYTES_MAX, KeyValues, Partition, PartitionKey, Slice, Span};
+pub use data::postings::Sought;
+pub use data::row::Row;
+pub use engine::locks::PartitionLocks;
 pub use engine::{Engine, Usage};
 pub use inspect::{Bound, Census, Content, LoneFile, Tombstones};
-pub use key::{Clustering, KEY_BYTES_MAX, KeyValues, Partition, PartitionKey, Slice, Span};
-pub use locks::PartitionLocks;
 pub use log::LogTicket;
 pub use mutation::Mutation;
-pub use postings::Sought;
 pub use read::{
     Flow, LiveRow, Lookup, Nearest, Predicate, Read, ReadContext, ReadStats, RowSink, Scope, Statics,
 };
 pub use repair::{Choose, Finding, Loss, Repair, Scrub, Verification, verify_stopped};
-pub use row::Row;
 pub use snapshot::{Restore, SchemaPrinter, SnapshotState, SnapshotSummary, TableSummary};
-pub use store::{SizeEstimate, TableStore};
+pub use table::store::{SizeEstimate, TableStore};

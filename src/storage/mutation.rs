@@ -2,17 +2,19 @@
 
 use smallvec::SmallVec;
 
-use super::cell::Deletion;
-use super::fragment::{Cover, Fragment};
-use super::key::{self, AFTER, Clustering, KEY_BYTES_MAX, Partition, STATIC, Slice, ring_position};
-use super::operation::Operation;
-use super::order::Lane;
-use super::row::Row;
-use super::row_codec::encode_row;
-use super::store::TableStore;
 use crate::base::Result;
 use crate::require;
 use crate::schema::Table;
+use crate::storage::data::cell::Deletion;
+use crate::storage::data::fragment::{Cover, Fragment};
+use crate::storage::data::key::{
+    self, AFTER, Clustering, KEY_BYTES_MAX, Partition, STATIC, Slice, ring_position,
+};
+use crate::storage::data::operation::Operation;
+use crate::storage::data::order::Lane;
+use crate::storage::data::row::Row;
+use crate::storage::data::row_codec::encode_row;
+use crate::storage::table::store::TableStore;
 
 /// Twice the largest request, since collections take more room as cells than on the wire.
 const MUTATION_BYTES_MAX: usize = 32 << 20;

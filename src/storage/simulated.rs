@@ -8,9 +8,9 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Engine;
-use super::resources::Resources;
 use crate::base::fs::{File, FileSystem};
 use crate::base::{Clock, Io, Metrics, Settings};
+use crate::storage::state::resources::Resources;
 
 const SECTOR_BYTES: usize = 512;
 

@@ -9,15 +9,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::base::{Progress, Result};
-use crate::storage::catalog::Catalog;
-use crate::storage::ledger::{Registration, RunningCompaction};
+use crate::storage::data::row::Grace;
 use crate::storage::log::CommitLog;
-use crate::storage::purge::Purge;
-use crate::storage::rewrite::{Rewritten, full_merge, rewrite_counting};
-use crate::storage::row::Grace;
-use crate::storage::run::Run;
 use crate::storage::sstable::SsTable;
-use crate::storage::store::{TableStore, View};
+use crate::storage::state::catalog::Catalog;
+use crate::storage::state::ledger::{Registration, RunningCompaction};
+use crate::storage::table::run::Run;
+use crate::storage::table::store::{TableStore, View};
+use crate::storage::upkeep::purge::Purge;
+use crate::storage::upkeep::rewrite::{Rewritten, full_merge, rewrite_counting};
 use crate::types::KeyBuf;
 
 pub struct Job {

@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 pub use picker::{backlog, past_grace, pick};
 
-use super::catalog::Catalog;
-use super::index_build::index_one_file;
 use super::log::CommitLog;
-use super::run::Run;
 use super::sstable::SsTable;
-use super::store::TableStore;
 use crate::base::{Error, Result};
+use crate::storage::state::catalog::Catalog;
+use crate::storage::table::run::Run;
+use crate::storage::table::store::TableStore;
+use crate::storage::upkeep::index_build::index_one_file;
 use job::Job;
 
 /// The compactions under way. Each turn advances the one nearest its end, so a large one starves none.

@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::base::{Second, Timestamp};
 use crate::schema::Compaction;
-use crate::storage::key::Partition;
-use crate::storage::order::Lane;
-use crate::storage::row::Grace;
-use crate::storage::run::Run;
+use crate::storage::data::key::Partition;
+use crate::storage::data::order::Lane;
+use crate::storage::data::row::Grace;
 use crate::storage::sstable::SsTable;
-use crate::storage::store::View;
+use crate::storage::table::run::Run;
+use crate::storage::table::store::View;
 
 /// A file is left alone for this long before its tombstones alone make it worth a compaction.
 const SETTLING_SECONDS: u32 = 30;

@@ -12,15 +12,15 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Progress, Result};
-use crate::storage::cell::{Life, Stamp};
+use crate::storage::data::cell::{Life, Stamp};
+use crate::storage::data::fragment::Cover;
+use crate::storage::data::key::{Partition, PartitionKey, ring_position};
+use crate::storage::data::row::Grace;
+use crate::storage::data::row_codec::StoredRow;
 use crate::storage::engine::Engine;
-use crate::storage::fragment::Cover;
-use crate::storage::key::{Partition, PartitionKey, ring_position};
 use crate::storage::merge::Visitor;
-use crate::storage::rewrite::{full_merge, walk_from};
-use crate::storage::row::Grace;
-use crate::storage::row_codec::StoredRow;
-use crate::storage::store::TableStore;
+use crate::storage::table::store::TableStore;
+use crate::storage::upkeep::rewrite::{full_merge, walk_from};
 use crate::types::KeyBuf;
 
 const ENTRIES_PER_VIEW: u64 = 16_384;

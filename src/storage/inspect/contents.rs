@@ -8,17 +8,17 @@ use bumpalo::Bump;
 use crate::base::fs::FileSystem;
 use crate::base::{Error, Result, Second};
 use crate::schema::Table;
-use crate::storage::cell::Deletion;
-use crate::storage::fragment::Cover;
-use crate::storage::key::{AFTER, KeyValues, Partition, STATIC, clustering_values};
+use crate::storage::data::cell::Deletion;
+use crate::storage::data::fragment::Cover;
+use crate::storage::data::key::{AFTER, KeyValues, Partition, STATIC, clustering_values};
+use crate::storage::data::row::Row;
+use crate::storage::data::row_codec::StoredRow;
 use crate::storage::materialized::unwrap_entry;
 use crate::storage::merge::{Merge, Policy, Visitor};
-use crate::storage::rewrite::walk_from;
-use crate::storage::row::Row;
-use crate::storage::row_codec::StoredRow;
-use crate::storage::run::Run;
 use crate::storage::sstable::{Access, PageCache, SsTable};
-use crate::storage::store::TableStore;
+use crate::storage::table::run::Run;
+use crate::storage::table::store::TableStore;
+use crate::storage::upkeep::rewrite::walk_from;
 
 /// A walk in key order needs only the index blocks on its present path.
 const CACHE_BYTES: usize = 4 << 20;

@@ -3,14 +3,14 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::base::metrics::Distribution;
-use crate::storage::activity::Measure;
 use crate::storage::compaction::{past_grace, pick};
+use crate::storage::data::key::Partition;
 use crate::storage::engine::Engine;
-use crate::storage::key::Partition;
-use crate::storage::ledger::Compactions;
-use crate::storage::run::Run;
 use crate::storage::sstable::{PartitionSize, SsTable};
-use crate::storage::store::TableStore;
+use crate::storage::state::ledger::Compactions;
+use crate::storage::table::activity::Measure;
+use crate::storage::table::run::Run;
+use crate::storage::table::store::TableStore;
 
 #[derive(Default)]
 pub struct TableFigures {

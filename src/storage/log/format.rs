@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::{Error, Result, Timestamp};
+use crate::storage::data::varint::take_array;
 use crate::storage::document::{COUNT_MAX, check_version};
-use crate::storage::varint::take_array;
 
 const SEGMENT_MAGIC: &[u8; 8] = b"ILIONLOG";
 const VERSION: u32 = 1;

@@ -27,11 +27,11 @@ use smallvec::SmallVec;
 use tokio::sync::watch;
 
 use super::document::ensure_directory;
-use super::resources::Resources;
 use super::signal::Signal;
 use crate::base::fs::AtPath;
 use crate::base::settings::CommitlogSync;
 use crate::base::{Error, Io, Result};
+use crate::storage::state::resources::Resources;
 use format::{FRAME_END, FRAME_HEADER_BYTES, FrameHeader};
 use segments::{Directory, Segments};
 

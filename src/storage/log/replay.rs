@@ -10,7 +10,7 @@ use super::format::{self, FRAME_HEADER_BYTES, FRAME_MAGIC, FrameHeader, SEGMENT_
 use super::segments::{Closed, Directory, Segment, Segments, write_zeros};
 use crate::base::fs::AtPath;
 use crate::base::{Error, Io, Result};
-use crate::storage::operation::Operation;
+use crate::storage::data::operation::Operation;
 
 const SECTOR_BYTES: u64 = 512;
 const CHUNK_BYTES: usize = 256 << 10;

@@ -10,8 +10,8 @@ use super::segments::Directory;
 use crate::base::fs::{AtPath, File};
 use crate::base::{Error, Result, Settings, Timestamp};
 use crate::storage::document::ensure_directory;
-use crate::storage::manifest::Manifest;
-use crate::storage::resources::Resources;
+use crate::storage::state::manifest::Manifest;
+use crate::storage::state::resources::Resources;
 
 const BUFFER_BYTES: usize = 1 << 20;
 /// How much of a bad frame is kept, to tell whose writes it held.

@@ -11,7 +11,7 @@ use super::format::{SEGMENT_HEADER_BYTES, encode_segment_header, segment_path};
 use crate::base::Result;
 use crate::base::fs::{AtPath, File, FileSystem};
 use crate::base::settings::CommitlogSync;
-use crate::storage::resources::Resources;
+use crate::storage::state::resources::Resources;
 
 /// Segments grow fourfold from this size, so a node that writes little starts fast and takes little room.
 const FIRST_SEGMENT_BYTES: u64 = 1 << 20;

@@ -5,14 +5,14 @@ use bumpalo::Bump;
 use crate::base::{Result, Second, Timestamp};
 use crate::require;
 use crate::schema::{ColumnId, Table, ViewDefinition};
-use crate::storage::cell::{Cell, Deletion, Life, Stamp};
-use crate::storage::column::cells_of;
-use crate::storage::key::{self, Clustering, KEY_BYTES_MAX, KeyValues, Partition, PartitionKey};
+use crate::storage::data::cell::{Cell, Deletion, Life, Stamp};
+use crate::storage::data::column::cells_of;
+use crate::storage::data::key::{self, Clustering, KEY_BYTES_MAX, KeyValues, Partition, PartitionKey};
+use crate::storage::data::row::Row;
+use crate::storage::data::row_codec::{StoredRow, encode_row, is_row};
 use crate::storage::mutation::Mutation;
 use crate::storage::read::LiveRow;
-use crate::storage::row::Row;
-use crate::storage::row_codec::{StoredRow, encode_row, is_row};
-use crate::storage::store::{TableStore, View};
+use crate::storage::table::store::{TableStore, View};
 use crate::types::KeyBuf;
 
 /// The one cell of an entry. In the base this is a key column's id, so no copied cell has it.

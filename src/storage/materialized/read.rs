@@ -7,10 +7,10 @@ use super::entry::{BaseRow, base_key, unwrap_entry};
 use crate::base::{Error, Io, Result, Second};
 use crate::schema::Table;
 use crate::storage::Slice;
-use crate::storage::key::Partition;
+use crate::storage::data::key::Partition;
 use crate::storage::read::{Flow, LiveRow, Read, ReadContext, RowSink, Scope, Statics, WholeRow};
-use crate::storage::store::TableStore;
-use crate::storage::view_links::{Doubts, Upkeep};
+use crate::storage::table::store::TableStore;
+use crate::storage::table::view_links::{Doubts, Upkeep};
 
 /// A network thread gives up after this many rows from the base.
 const INLINE_LOOKUPS_MAX: usize = 512;

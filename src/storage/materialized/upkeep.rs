@@ -11,15 +11,15 @@ use bumpalo::Bump;
 use super::entry::{BaseRow, base_key, delete_entry, unwrap_entry};
 use super::read::{each_row, still_building};
 use crate::base::{Io, Result};
-use crate::storage::background::Shared;
-use crate::storage::cell::{Deletion, Life};
+use crate::storage::data::cell::{Deletion, Life};
+use crate::storage::data::key::{Partition, Slice, Span};
 use crate::storage::engine::Engine;
-use crate::storage::key::{Partition, Slice, Span};
+use crate::storage::engine::background::Shared;
 use crate::storage::mutation::Mutation;
 use crate::storage::read::{LiveRow, ReadContext, Scope, WholeRow};
-use crate::storage::store::TableStore;
-use crate::storage::view_links::{Doubts, Upkeep, Work};
-use crate::storage::view_notes::Note;
+use crate::storage::state::view_notes::Note;
+use crate::storage::table::store::TableStore;
+use crate::storage::table::view_links::{Doubts, Upkeep, Work};
 use crate::types::KeyBuf;
 
 /// The rows that one step locks and writes, and the entries that a sweep looks at to find them.

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use crate::base::Second;
-use crate::storage::cell::{Deletion, Life};
-use crate::storage::fragment::Fragment;
-use crate::storage::operation::Operation;
-use crate::storage::order::{Lane, Seek};
-use crate::storage::row::Row;
-use crate::storage::row_codec::StoredRow;
-use crate::storage::tree::{Entry, Tree};
+use crate::storage::data::cell::{Deletion, Life};
+use crate::storage::data::fragment::Fragment;
+use crate::storage::data::operation::Operation;
+use crate::storage::data::order::{Lane, Seek};
+use crate::storage::data::row::Row;
+use crate::storage::data::row_codec::StoredRow;
+use crate::storage::data::tree::{Entry, Tree};
 
 /// A row of this size is not rewritten for a much smaller write, which would make growing it quadratic.
 const LAYERED_BYTES_MIN: usize = 1024;

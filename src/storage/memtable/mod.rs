@@ -21,16 +21,16 @@ pub use bucket::Bucket;
 use postings::Postings;
 use shard::Shard;
 
-use super::fragment::Fragment;
+use crate::storage::data::fragment::Fragment;
 
-use super::key::ring_position;
-use super::operation::Operation;
-use super::postings::{postings_of, vector_of};
-use super::row_codec::StoredRow;
-use super::tree::{Entry, Tree};
 use super::vectors::RecentVectors;
 use crate::base::{Second, Timestamp};
 use crate::schema::{Index, IndexId, Table, VectorOptions};
+use crate::storage::data::key::ring_position;
+use crate::storage::data::operation::Operation;
+use crate::storage::data::postings::{postings_of, vector_of};
+use crate::storage::data::row_codec::StoredRow;
+use crate::storage::data::tree::{Entry, Tree};
 
 const SHARD_BITS: u32 = 5;
 

@@ -1,7 +1,7 @@
 //! One index's postings in a memtable. They are put in order only when a read asks for them, which a burst of
 //! writes never does: a flush makes its side files from the rows.
 
-use crate::storage::tree::{Entry, Tree};
+use crate::storage::data::tree::{Entry, Tree};
 
 /// Bounds the pause of the read that has to order them.
 const UNORDERED_MAX: usize = if cfg!(test) { 16 } else { 1 << 18 };

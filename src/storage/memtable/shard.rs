@@ -14,7 +14,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 
 use super::bucket::Bucket;
-use crate::storage::order::Lane;
+use crate::storage::data::order::Lane;
 
 /// What a bucket's place in the tables costs beyond the overhead of its first entry.
 const BUCKET_OVERHEAD: isize = 32;

@@ -2,10 +2,10 @@
 
 use crate::base::Result;
 use crate::schema::IndexId;
-use crate::storage::order::{Seek, Window};
-use crate::storage::row_codec::StoredRow;
+use crate::storage::data::order::{Seek, Window};
+use crate::storage::data::row_codec::StoredRow;
+use crate::storage::data::tree::{Entry, Tree, TreeCursor};
 use crate::storage::sstable::{Access, FileCursor, SsTable};
-use crate::storage::tree::{Entry, Tree, TreeCursor};
 
 pub struct Cursor<'v> {
     source: Source<'v>,

@@ -3,8 +3,8 @@
 use super::cursor::Cursor;
 use super::survey::Survey;
 use crate::base::{Result, Second, Timestamp};
+use crate::storage::data::order::Window;
 use crate::storage::memtable::Memtable;
-use crate::storage::order::Window;
 use crate::types::KeyBuf;
 
 pub struct Driver<'v> {

@@ -1,8 +1,8 @@
 //! A memtable as a source: it gives the merge one snapshot of each partition.
 
-use crate::storage::key::{Partition, ring_position};
+use crate::storage::data::key::{Partition, ring_position};
+use crate::storage::data::order::{Lane, Seek};
 use crate::storage::memtable::{Bucket, Memtable};
-use crate::storage::order::{Lane, Seek};
 
 pub struct MemorySource<'v> {
     pub memtable: &'v Memtable,

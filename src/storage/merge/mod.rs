@@ -24,12 +24,12 @@ use smallvec::SmallVec;
 pub use cursor::Cursor;
 pub use sources::Policy;
 
-use super::fragment::Cover;
-use super::key::{Partition, PartitionKey};
-use super::order::{Seek, Window};
-use super::row::Dropped;
-use super::row_codec::StoredRow;
 use crate::base::{Result, Second, Timestamp};
+use crate::storage::data::fragment::Cover;
+use crate::storage::data::key::{Partition, PartitionKey};
+use crate::storage::data::order::{Seek, Window};
+use crate::storage::data::row::Dropped;
+use crate::storage::data::row_codec::StoredRow;
 use driver::Driver;
 use memory::MemorySource;
 use ranges::{Boundaries, RangeLane, Ranges, Spot};

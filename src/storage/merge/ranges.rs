@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::cursor::Cursor;
 use crate::base::{Result, Timestamp};
-use crate::storage::fragment::{Cover, Fragment};
-use crate::storage::key::END;
-use crate::storage::order::{Seek, Window};
+use crate::storage::data::fragment::{Cover, Fragment};
+use crate::storage::data::key::END;
+use crate::storage::data::order::{Seek, Window};
 use crate::types::KeyBuf;
 
 /// Where to look for a cover.

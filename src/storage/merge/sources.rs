@@ -9,12 +9,12 @@ use super::ranges::{FragmentCursor, RangeLane, Ranges};
 use super::survey::Survey;
 use super::{Completer, Merge};
 use crate::base::{Second, Timestamp};
-use crate::storage::key::Partition;
+use crate::storage::data::key::Partition;
+use crate::storage::data::order::Lane;
 use crate::storage::memtable::Memtable;
-use crate::storage::order::Lane;
-use crate::storage::run::Run;
 use crate::storage::sstable::{Access, Probe};
-use crate::storage::store::View;
+use crate::storage::table::run::Run;
+use crate::storage::table::store::View;
 
 #[derive(Clone, Copy)]
 pub struct Policy<'v> {

@@ -3,9 +3,9 @@
 use super::cursor::Cursor;
 use super::ranges::{FragmentCursor, Spot};
 use crate::base::{Result, Second};
-use crate::storage::key::concat;
-use crate::storage::marks::{Evidence, MarkSet};
-use crate::storage::order::Window;
+use crate::storage::data::key::concat;
+use crate::storage::data::order::Window;
+use crate::storage::table::marks::{Evidence, MarkSet};
 use crate::types::KeyBuf;
 
 /// A shorter stretch is marked only if it touches a mark or ends a slice.

@@ -9,10 +9,10 @@ use super::gathering::Gathering;
 use super::request::{Lookup, ReadContext, Scope};
 use super::term::TermKeys;
 use crate::base::Result;
-use crate::storage::key::{AFTER, Partition, Span};
-use crate::storage::postings::{Terms, Wanted};
+use crate::storage::data::key::{AFTER, Partition, Span};
+use crate::storage::data::postings::{Terms, Wanted};
 use crate::storage::sstable::Access;
-use crate::storage::store::View;
+use crate::storage::table::store::View;
 use crate::types::KeyBuf;
 
 /// More would hardly narrow a read further.

@@ -9,12 +9,12 @@ use std::ops::Range;
 use super::request::ReadContext;
 use crate::base::{Error, Result};
 use crate::schema::IndexId;
-use crate::storage::key::{AFTER, Partition, Span, concat};
+use crate::storage::data::key::{AFTER, Partition, Span, concat};
+use crate::storage::data::order::Seek;
+use crate::storage::data::postings::{Terms, Wanted, term_length};
 use crate::storage::merge::Cursor;
-use crate::storage::order::Seek;
-use crate::storage::postings::{Terms, Wanted, term_length};
 use crate::storage::sstable::Access;
-use crate::storage::store::View;
+use crate::storage::table::store::View;
 use crate::types::KeyBuf;
 
 const KEY_BYTES_MAX: usize = if cfg!(test) { 1 << 10 } else { 2 << 20 };

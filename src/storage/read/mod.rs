@@ -17,13 +17,13 @@ pub use request::{Lookup, Nearest, Predicate, Read, ReadContext, ReadStats, Scop
 pub use sink::{Flow, LiveRow, RowSink};
 pub use whole_row::WholeRow;
 
-use super::key::{AFTER, Partition, Span, concat, concat_into};
 use super::merge::{Merge, Policy};
-use super::order::Window;
-use super::row::Grace;
 use super::sstable::Access;
-use super::store::TableStore;
 use crate::base::{Error, Result};
+use crate::storage::data::key::{AFTER, Partition, Span, concat, concat_into};
+use crate::storage::data::order::Window;
+use crate::storage::data::row::Grace;
+use crate::storage::table::store::TableStore;
 use crate::types::KeyBuf;
 use candidates::Candidates;
 use nearest::Unvisited;

@@ -11,9 +11,9 @@ use super::partition::Reader;
 use super::request::{Lookup, Nearest, ReadContext, Scope};
 use super::sink::{Flow, LiveRow, RowSink};
 use crate::base::Result;
-use crate::storage::key::{AFTER, Partition, Span, concat};
+use crate::storage::data::key::{AFTER, Partition, Span, concat};
+use crate::storage::data::postings::names_partitions;
 use crate::storage::merge::Policy;
-use crate::storage::postings::names_partitions;
 use crate::storage::vectors::{Codes, Search};
 use crate::types::KeyBuf;
 

@@ -4,12 +4,12 @@ use super::request::{Read, ReadContext, Statics};
 use super::sink::{Flow, LiveRow, RowSink};
 use super::tally::Tally;
 use crate::base::Result;
-use crate::storage::fragment::Cover;
-use crate::storage::key::{AFTER, Partition, STATIC, concat, concat_into};
+use crate::storage::data::fragment::Cover;
+use crate::storage::data::key::{AFTER, Partition, STATIC, concat, concat_into};
+use crate::storage::data::order::Window;
+use crate::storage::data::row_codec::StoredRow;
 use crate::storage::merge::{Merge, Visitor};
-use crate::storage::order::Window;
-use crate::storage::row_codec::StoredRow;
-use crate::storage::store::View;
+use crate::storage::table::store::View;
 use crate::types::KeyBuf;
 
 pub struct Reader<'a> {

@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use crate::base::{Error, Io, Result, Second, Settings};
 use crate::schema::{ColumnId, Index};
-use crate::storage::key::{Partition, PartitionKey, Slice, Span};
-use crate::storage::postings::Sought;
+use crate::storage::data::key::{Partition, PartitionKey, Slice, Span};
+use crate::storage::data::postings::Sought;
 
 /// A network thread gives up after this many rows or partitions. It is above the drivers' usual page.
 const INLINE_STEPS_MAX: u64 = 12 * CHECK_STEPS;

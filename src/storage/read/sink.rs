@@ -4,9 +4,9 @@ use bumpalo::Bump;
 
 use crate::base::Result;
 use crate::schema::{Column, ColumnId, Table};
-use crate::storage::cell::Cell;
-use crate::storage::column::{assemble, cells_of};
-use crate::storage::key::{self, KeyValues, Partition};
+use crate::storage::data::cell::Cell;
+use crate::storage::data::column::{assemble, cells_of};
+use crate::storage::data::key::{self, KeyValues, Partition};
 use crate::types::KeyBuf;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

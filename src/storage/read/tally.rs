@@ -2,9 +2,9 @@
 
 use super::request::ReadContext;
 use crate::base::Result;
-use crate::storage::cell::{Deletion, Life};
-use crate::storage::fragment::Cover;
-use crate::storage::row::{Dropped, Grace, Row};
+use crate::storage::data::cell::{Deletion, Life};
+use crate::storage::data::fragment::Cover;
+use crate::storage::data::row::{Dropped, Grace, Row};
 
 pub struct Tally<'a> {
     pub context: &'a mut ReadContext,

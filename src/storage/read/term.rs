@@ -2,11 +2,11 @@
 
 use crate::base::Result;
 use crate::schema::IndexId;
-use crate::storage::key::{Partition, Span, concat};
+use crate::storage::data::key::{Partition, Span, concat};
+use crate::storage::data::order::Seek;
 use crate::storage::merge::Cursor;
-use crate::storage::order::Seek;
 use crate::storage::sstable::{Access, SsTable};
-use crate::storage::store::View;
+use crate::storage::table::store::View;
 use crate::types::KeyBuf;
 
 pub struct TermKeys<'v> {

@@ -1,14 +1,14 @@
 //! Reads one row with all that would decide the fate of a write to it: its dead cells, and the deletions over it.
 
 use crate::base::{Io, Result, Second};
-use crate::storage::cell::Deletion;
-use crate::storage::fragment::Cover;
-use crate::storage::key::{AFTER, Partition, Span, concat};
+use crate::storage::data::cell::Deletion;
+use crate::storage::data::fragment::Cover;
+use crate::storage::data::key::{AFTER, Partition, Span, concat};
+use crate::storage::data::order::Window;
+use crate::storage::data::row_codec::StoredRow;
 use crate::storage::merge::{Merge, Policy, Visitor};
-use crate::storage::order::Window;
-use crate::storage::row_codec::StoredRow;
 use crate::storage::sstable::Access;
-use crate::storage::store::View;
+use crate::storage::table::store::View;
 
 #[derive(Default)]
 pub struct WholeRow {

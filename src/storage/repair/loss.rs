@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::Timestamp;
 use crate::schema::{Schema, StorageId, Table};
-use crate::storage::key::{Partition, Span};
+use crate::storage::data::key::{Partition, Span};
 use crate::storage::log::Hole;
 use crate::storage::sstable::Keys;
 use crate::types::Token;

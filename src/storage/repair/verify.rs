@@ -14,12 +14,12 @@ use crate::require;
 use crate::schema::Table;
 use crate::storage::document;
 use crate::storage::engine::Engine;
+use crate::storage::engine::recovery::{Found, find_files};
 use crate::storage::log::StoppedLog;
-use crate::storage::manifest::Manifest;
-use crate::storage::recovery::{Found, find_files};
-use crate::storage::resources::{Resources, sstable_name, table_directory};
 use crate::storage::sstable::{SideFile, check_side_file, check_sstable};
-use crate::storage::store::TableStore;
+use crate::storage::state::manifest::Manifest;
+use crate::storage::state::resources::{Resources, sstable_name, table_directory};
+use crate::storage::table::store::TableStore;
 
 /// A file's size, or what is wrong with it.
 pub type Checked = (PathBuf, Result<u64>);

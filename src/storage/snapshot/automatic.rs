@@ -9,11 +9,11 @@ use super::format::{part_directories, snapshots_directory};
 use super::take::{flush_at_one_moment, link};
 use crate::base::{Result, Second};
 use crate::schema::Schema;
-use crate::storage::catalog::{Catalog, State};
 use crate::storage::log::CommitLog;
-use crate::storage::manifest::Retirement;
-use crate::storage::resources::{Resources, plain_name, table_directory};
-use crate::storage::store::TableStore;
+use crate::storage::state::catalog::{Catalog, State};
+use crate::storage::state::manifest::Retirement;
+use crate::storage::state::resources::{Resources, plain_name, table_directory};
+use crate::storage::table::store::TableStore;
 
 const AUTOMATIC: &str = "auto-";
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::base::Result;
 use crate::schema::{Column, ColumnId, Table};
-use crate::storage::row::Row;
+use crate::storage::data::row::Row;
 use crate::types::CqlType;
 use crate::{invalid, require};
 

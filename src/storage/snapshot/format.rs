@@ -12,10 +12,10 @@ use crate::base::fs::AtPath;
 use crate::base::{Error, Result, Second, Timestamp};
 use crate::schema::{Schema, Table};
 use crate::storage::document;
-use crate::storage::manifest::{RunFiles, TableFiles};
-use crate::storage::resources::{Resources, sstable_name, table_directory};
-use crate::storage::run::Run;
 use crate::storage::sstable::SsTable;
+use crate::storage::state::manifest::{RunFiles, TableFiles};
+use crate::storage::state::resources::{Resources, sstable_name, table_directory};
+use crate::storage::table::run::Run;
 use crate::{invalid, require};
 
 const TAG_BYTES_MAX: usize = 255;

@@ -13,12 +13,12 @@ use super::format::{Snapshot, SnapshotManifest};
 use crate::base::{Progress, Result};
 use crate::schema::Table;
 use crate::storage::Engine;
-use crate::storage::catalog::Catalog;
-use crate::storage::resources::{Resources, table_label};
-use crate::storage::rewrite::{Rewritten, full_merge, rewrite_counting};
-use crate::storage::run::Run;
 use crate::storage::sstable::SsTable;
-use crate::storage::store::{TableStore, View};
+use crate::storage::state::catalog::Catalog;
+use crate::storage::state::resources::{Resources, table_label};
+use crate::storage::table::run::Run;
+use crate::storage::table::store::{TableStore, View};
+use crate::storage::upkeep::rewrite::{Rewritten, full_merge, rewrite_counting};
 use crate::types::KeyBuf;
 use crate::{invalid, require};
 

@@ -13,10 +13,10 @@ use crate::base::{Result, Second};
 use crate::require;
 use crate::schema::Table;
 use crate::storage::Engine;
-use crate::storage::catalog::State;
 use crate::storage::document::sync_parent;
-use crate::storage::manifest::Retirement;
-use crate::storage::resources::{Resources, table_directory};
+use crate::storage::state::catalog::State;
+use crate::storage::state::manifest::Retirement;
+use crate::storage::state::resources::{Resources, table_directory};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct SnapshotSummary {

@@ -14,9 +14,9 @@ use crate::base::{Io, Metrics, Result, Settings};
 use crate::require;
 use crate::storage::document::ensure_directory;
 use crate::storage::log::CommitLog;
-use crate::storage::manifest::{Manifest, TableFiles};
-use crate::storage::resources::{Resources, sstable_name, table_directory};
 use crate::storage::sstable::check_sstable;
+use crate::storage::state::manifest::{Manifest, TableFiles};
+use crate::storage::state::resources::{Resources, sstable_name, table_directory};
 
 const COPY_BYTES: u64 = 1 << 20;
 

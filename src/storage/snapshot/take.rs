@@ -14,13 +14,13 @@ use crate::base::{Error, Result, Second};
 use crate::require;
 use crate::schema::Schema;
 use crate::storage::Engine;
-use crate::storage::catalog::Catalog;
 use crate::storage::document::ensure_directory;
-use crate::storage::flush::write_frozen_while;
 use crate::storage::log::CommitLog;
-use crate::storage::manifest::TableFiles;
-use crate::storage::resources::{Resources, sstable_name, table_directory};
-use crate::storage::store::{TableStore, View};
+use crate::storage::state::catalog::Catalog;
+use crate::storage::state::manifest::TableFiles;
+use crate::storage::state::resources::{Resources, sstable_name, table_directory};
+use crate::storage::table::store::{TableStore, View};
+use crate::storage::upkeep::flush::write_frozen_while;
 
 impl Engine {
     /// Takes a snapshot of the part of the schema that `select` returns, and returns its directories. Reads and

@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use super::block_codec::{expand, shared_length};
 use super::page_file::Handle;
-use crate::storage::fragment::is_fragment;
-use crate::storage::key::{is_row_key, ring_position};
-use crate::storage::order::{Lane, Seek};
-use crate::storage::row_codec::is_row;
-use crate::storage::tree::touch;
-use crate::storage::varint::take_bytes;
+use crate::storage::data::fragment::is_fragment;
+use crate::storage::data::key::{is_row_key, ring_position};
+use crate::storage::data::order::{Lane, Seek};
+use crate::storage::data::row_codec::is_row;
+use crate::storage::data::tree::touch;
+use crate::storage::data::varint::take_bytes;
 
 const HEAD_BYTES: usize = 8;
 const WARMED_BYTES: usize = 4 << 10;

@@ -4,8 +4,8 @@
 //! do not compress. A key with a new token is stored in two parts, since the partition keys after the tokens often
 //! start alike too.
 
-use crate::storage::key::TOKEN_BYTES;
-use crate::storage::varint::{put_bytes, put_varint, try_bytes, try_varint};
+use crate::storage::data::key::TOKEN_BYTES;
+use crate::storage::data::varint::{put_bytes, put_varint, try_bytes, try_varint};
 
 /// Of a value, only this much is kept to compare the next one with.
 const VALUE_HEAD_BYTES: usize = 32;

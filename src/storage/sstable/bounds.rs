@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Second, Timestamp};
-use crate::storage::cell::{Life, Stamp};
-use crate::storage::key::STATIC;
+use crate::storage::data::cell::{Life, Stamp};
+use crate::storage::data::key::STATIC;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Bounds {

@@ -7,9 +7,9 @@ use super::block::{Block, Extent};
 use super::filter::Probe;
 use super::section::{Access, Section};
 use crate::base::Result;
-use crate::storage::key::Partition;
-use crate::storage::order::Seek;
-use crate::storage::tree::neighbour;
+use crate::storage::data::key::Partition;
+use crate::storage::data::order::Seek;
+use crate::storage::data::tree::neighbour;
 
 /// A cursor that has taken this many steps is likely to want the rest of its block.
 const LONG_WALK_STEPS: u8 = 3;

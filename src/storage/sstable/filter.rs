@@ -9,7 +9,7 @@ use super::block::Contents;
 use super::cache::Page;
 use super::page_file::{Handle, PageFile, PageWriter};
 use crate::base::{Io, Result};
-use crate::storage::key::{Partition, ring_position};
+use crate::storage::data::key::{Partition, ring_position};
 
 /// The bit layout of fastbloom 0.17, fed with XXH3. A filter in any other format excludes nothing.
 const FORMAT: u32 = 1;

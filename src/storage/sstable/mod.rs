@@ -34,7 +34,7 @@ pub use writer::SsTableWriter;
 use crate::base::fs::FileSystem;
 use crate::base::{Result, Second};
 use crate::schema::{IndexId, Table};
-use crate::storage::order::Lane;
+use crate::storage::data::order::Lane;
 use block::Contents;
 use page_file::{Handle, PageFile};
 use section::Layout;

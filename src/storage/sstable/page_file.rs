@@ -15,8 +15,8 @@ use super::compression::{Compressor, decompress, is_codec};
 use crate::base::fs::{AtPath, File, FileSystem};
 use crate::base::{Error, Io, Result};
 use crate::schema::Compression;
+use crate::storage::data::varint::{put_varint, take_array, take_varint, try_varint};
 use crate::storage::document;
-use crate::storage::varint::{put_varint, take_array, take_varint, try_varint};
 
 const MAGIC: &[u8; 8] = b"ILIONSST";
 const VERSION: u32 = 1;

@@ -18,9 +18,9 @@ use super::{Description, SideFile, SsTable};
 use crate::base::fs::FileSystem;
 use crate::base::{Error, Io, Result};
 use crate::schema::Table;
+use crate::storage::data::key::{END, Partition};
+use crate::storage::data::order::Lane;
 use crate::storage::document;
-use crate::storage::key::{END, Partition};
-use crate::storage::order::Lane;
 use crate::types::Token;
 
 /// The keys between two others, which may be among them.

@@ -14,9 +14,9 @@ use super::cache::Page;
 use super::filter::{Filter, Probe};
 use super::page_file::{Handle, PageFile, PageWriter};
 use crate::base::{Io, Result};
+use crate::storage::data::key::Partition;
+use crate::storage::data::order::Seek;
 use crate::storage::document::COUNT_MAX;
-use crate::storage::key::Partition;
-use crate::storage::order::Seek;
 
 /// Index blocks are this many times the size of data blocks, which keeps the tree shallow.
 const INDEX_BLOCK_FACTOR: usize = 4;

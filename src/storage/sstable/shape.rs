@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::metrics::Distribution;
-use crate::storage::key::Partition;
+use crate::storage::data::key::Partition;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Shape {

@@ -11,11 +11,11 @@ use super::{Description, History};
 use crate::base::fs::FileSystem;
 use crate::base::{Result, Second};
 use crate::schema::Table;
-use crate::storage::cell::Stamp;
-use crate::storage::fragment::Fragment;
-use crate::storage::key::Partition;
-use crate::storage::order::Lane;
-use crate::storage::row_codec::StoredRow;
+use crate::storage::data::cell::Stamp;
+use crate::storage::data::fragment::Fragment;
+use crate::storage::data::key::Partition;
+use crate::storage::data::order::Lane;
+use crate::storage::data::row_codec::StoredRow;
 
 const SAMPLES_MAX: usize = 64;
 

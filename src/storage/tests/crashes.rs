@@ -15,8 +15,8 @@ use crate::base::settings::CommitlogSync;
 use crate::base::{Io, Result, Settings};
 use crate::schema::{StorageId, Table};
 use crate::storage::Mutation;
-use crate::storage::flush::flush_due;
 use crate::storage::snapshot::finish_retirements;
+use crate::storage::upkeep::flush::flush_due;
 
 const CRASHES_PER_SEED: usize = 10;
 

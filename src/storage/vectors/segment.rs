@@ -6,8 +6,8 @@ use super::codes::Codes;
 use super::graph::Graph;
 use crate::base::Result;
 use crate::schema::VectorOptions;
-use crate::storage::key::{Partition, Span};
-use crate::storage::varint::{put_bytes, take_bytes, try_bytes};
+use crate::storage::data::key::{Partition, Span};
+use crate::storage::data::varint::{put_bytes, take_bytes, try_bytes};
 use crate::types::KeyBuf;
 
 /// About how many distances a search along links computes, for each result that it is asked for.

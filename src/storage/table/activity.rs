@@ -112,12 +112,12 @@ impl Activity {
     }
 
     #[inline]
-    pub(super) fn start_write(&self) -> Stopwatch {
+    pub(in crate::storage) fn start_write(&self) -> Stopwatch {
         Stopwatch::start(self.writes.get().map(|writes| &writes.timed))
     }
 
     #[inline]
-    pub(super) fn end_write(&self, stopwatch: Stopwatch) {
+    pub(in crate::storage) fn end_write(&self, stopwatch: Stopwatch) {
         let writes = self.writes.get_or_init(Box::default);
         stopwatch.stop(&writes.nanos, &writes.timed);
         writes.count.fetch_add(1, Relaxed);

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 use uuid::Uuid;
 
-use super::document::{self, COUNT_MAX};
-use super::store::View;
 use crate::base::fs::{AtPath, FileSystem};
 use crate::base::{Error, Result, Second, Settings, Timestamp};
 use crate::schema::{Keyspace, Schema, StorageId, Table};
+use crate::storage::document::{self, COUNT_MAX};
+use crate::storage::table::store::View;
 
 #[derive(Serialize, Deserialize)]
 pub struct Manifest {

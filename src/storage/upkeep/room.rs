@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::catalog::Catalog;
 use super::flush::flush;
-use super::log::CommitLog;
-use super::resources::Resources;
 use crate::base::fs::FileSystem;
 use crate::base::{Error, Result};
+use crate::storage::log::CommitLog;
+use crate::storage::state::catalog::Catalog;
+use crate::storage::state::resources::Resources;
 
 const RESERVE_BYTES: u64 = 4 << 20;
 const RESERVE_STEP_BYTES: u64 = 256 << 10;

@@ -1,29 +1,34 @@
 //! The engine: the one door through which the rest of the node reaches storage.
 
+pub mod admission;
+pub mod background;
+pub mod locks;
+pub mod recovery;
+
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use parking_lot::Mutex;
 
-use super::background::Shared;
-use super::compaction::compact_all;
-use super::flush::flush;
-use super::key::Partition;
-use super::locks::{LockTable, PartitionLocks};
-use super::log::LogTicket;
-use super::materialized::append_with_views;
-use super::mutation::Mutation;
-use super::recovery::recover;
-use super::resources::Resources;
-use super::snapshot::SchemaPrinter;
-use super::store::TableStore;
+use self::background::Shared;
+use self::locks::{LockTable, PartitionLocks};
+use self::recovery::recover;
 use crate::base::fs::FileSystem;
 use crate::base::{Clock, Error, Io, Metrics, Result, Settings};
 use crate::schema::{Schema, Table};
+use crate::storage::compaction::compact_all;
+use crate::storage::data::key::Partition;
+use crate::storage::log::LogTicket;
+use crate::storage::materialized::append_with_views;
+use crate::storage::mutation::Mutation;
+use crate::storage::snapshot::SchemaPrinter;
+use crate::storage::state::resources::Resources;
+use crate::storage::table::store::TableStore;
+use crate::storage::upkeep::flush::flush;
 
 /// One node's data. Dropping it stops its background threads.
 pub struct Engine {
-    pub(super) shared: Arc<Shared>,
+    pub(in crate::storage) shared: Arc<Shared>,
     locks: LockTable,
     threads: Mutex<Vec<JoinHandle<()>>>,
 }
@@ -53,7 +58,7 @@ impl Engine {
     }
 
     /// An engine that does background work only when it is told to, so that a seed decides all that happens.
-    pub(super) fn without_threads(resources: Resources) -> Result<Self> {
+    pub(in crate::storage) fn without_threads(resources: Resources) -> Result<Self> {
         let (catalog, log) = recover(Arc::new(resources)).map_err(|error| match error {
             Error::Damaged { .. } => Error::Config(format!(
                 "{error}. The node cannot start: run `ilion scrub` on its data directory, which salvages what \

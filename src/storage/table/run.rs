@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::marks::MarkSet;
-use super::order::Lane;
-use super::sstable::{Access, FileCursor, Section, SsTable};
 use crate::base::{Second, Timestamp};
-use crate::storage::key::{END, Partition, Span};
+use crate::storage::data::key::{END, Partition, Span};
+use crate::storage::data::order::Lane;
+use crate::storage::sstable::{Access, FileCursor, Section, SsTable};
 
 /// Immutable but for its marks. A change makes a new run with the same id, and with no marks.
 pub struct Run {

@@ -5,8 +5,8 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 
-use super::key::{Partition, ring_position};
 use crate::base::{Error, Io, Result};
+use crate::storage::data::key::{Partition, ring_position};
 
 const STRIPES: usize = 4096;
 /// Longer than a holder takes unless it waits for the disk.

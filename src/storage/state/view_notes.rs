@@ -8,16 +8,16 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Release;
 
 use super::catalog::{Catalog, State};
-use super::cell::{Cell, Deletion, Life, Stamp};
-use super::key::{PartitionKey, STATIC};
-use super::log::CommitLog;
-use super::mutation::Mutation;
-use super::read::WholeRow;
-use super::row::Row;
-use super::store::TableStore;
-use super::view_links::{Doubts, Upkeep};
 use crate::base::{Io, Result, Timestamp};
 use crate::schema::ColumnId;
+use crate::storage::data::cell::{Cell, Deletion, Life, Stamp};
+use crate::storage::data::key::{PartitionKey, STATIC};
+use crate::storage::data::row::Row;
+use crate::storage::log::CommitLog;
+use crate::storage::mutation::Mutation;
+use crate::storage::read::WholeRow;
+use crate::storage::table::store::TableStore;
+use crate::storage::table::view_links::{Doubts, Upkeep};
 
 /// An element for each doubt, whose path is the ring position or [`ALL`].
 const DOUBTS: ColumnId = ColumnId(u32::MAX - 1);

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use parking_lot::MutexGuard;
 
-use super::catalog::Catalog;
-use super::log::CommitLog;
 use super::rewrite::{Rewritten, full_merge, rewrite};
-use super::row::Grace;
-use super::run::Run;
-use super::sstable::SsTable;
-use super::store::{Frozen, TableStore, View};
 use crate::base::{Result, Second};
+use crate::storage::data::row::Grace;
+use crate::storage::log::CommitLog;
+use crate::storage::sstable::SsTable;
+use crate::storage::state::catalog::Catalog;
+use crate::storage::table::run::Run;
+use crate::storage::table::store::{Frozen, TableStore, View};
 use crate::types::KeyBuf;
 
 const REST_SECONDS: u32 = 5;

@@ -23,7 +23,7 @@ pub struct Row<'a> {
 
 /// A column whose cells are hidden up to a timestamp.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Dropped {
+pub(in crate::storage) struct Dropped {
     pub column: ColumnId,
     pub timestamp: Timestamp,
     /// Not added again: its newer cells are kept, but no read shows them.
@@ -32,7 +32,7 @@ pub(super) struct Dropped {
 
 /// Decides which tombstones are past their table's `gc_grace_seconds`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Grace {
+pub(in crate::storage) struct Grace {
     pub now: Second,
     ends_before: Second,
 }
@@ -76,7 +76,7 @@ impl Row<'_> {
         self.hide(None, &[]);
     }
 
-    pub(super) fn keep_winners(&mut self) {
+    pub(in crate::storage) fn keep_winners(&mut self) {
         if !self.cells.is_sorted_by(|left, right| left.address() < right.address()) {
             self.cells.sort_by(Cell::winner_first);
             self.cells.dedup_by(|loser, winner| loser.address() == winner.address());
@@ -84,7 +84,7 @@ impl Row<'_> {
     }
 
     /// Removes what is hidden by the row's own deletions, by a `wider` one, or by a dropped column.
-    pub(super) fn hide(&mut self, wider: Option<Deletion>, dropped: &[Dropped]) {
+    pub(in crate::storage) fn hide(&mut self, wider: Option<Deletion>, dropped: &[Dropped]) {
         self.deletion.take_if(|own| Some(*own) <= wider);
         let deletion = self.deletion.or(wider);
         let deleted = deletion.map(|deletion| deletion.timestamp);
@@ -108,14 +108,18 @@ impl Row<'_> {
     }
 
     /// Drops the tombstones that are past grace and whose timestamp `hides_nothing` elsewhere.
-    pub(super) fn purge(&mut self, grace: Grace, mut hides_nothing: impl FnMut(Timestamp) -> bool) {
+    pub(in crate::storage) fn purge(
+        &mut self,
+        grace: Grace,
+        mut hides_nothing: impl FnMut(Timestamp) -> bool,
+    ) {
         self.marker.take_if(|marker| grace.is_past(marker.dies()) && hides_nothing(marker.timestamp));
         self.deletion.take_if(|deletion| grace.is_past(deletion.second) && hides_nothing(deletion.timestamp));
         self.cells.retain(|cell| !(grace.is_cell_past(cell.stamp) && hides_nothing(cell.stamp.timestamp)));
     }
 
     /// The timestamp up to which no other version of this regular row can add to it, if there is one.
-    pub(super) fn replaces_up_to(&self, regular_columns: usize) -> Option<Timestamp> {
+    pub(in crate::storage) fn replaces_up_to(&self, regular_columns: usize) -> Option<Timestamp> {
         let before = |stamp: Stamp| stamp.timestamp.0.checked_sub(1).map(Timestamp);
         let (mut columns, mut replaced) = (0, self.marker.and_then(before));
         for cell in self.cells.iter().filter(|cell| cell.path.is_empty()) {
@@ -129,21 +133,21 @@ impl Row<'_> {
         replaced.filter(|_| columns == regular_columns).max(self.deletion.map(|deletion| deletion.timestamp))
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(in crate::storage) fn is_empty(&self) -> bool {
         self.marker.is_none() && self.deletion.is_none() && self.cells.is_empty()
     }
 
-    pub(super) fn stamps(&self) -> impl Iterator<Item = Stamp> {
+    pub(in crate::storage) fn stamps(&self) -> impl Iterator<Item = Stamp> {
         let cells = self.cells.iter().map(|cell| cell.stamp);
         self.marker.into_iter().chain(self.deletion.map(Stamp::deleted)).chain(cells)
     }
 
     /// The first second at which nothing of the row shows. Zero if that is not a matter of time.
-    pub(super) fn dead_from(&self) -> Second {
+    pub(in crate::storage) fn dead_from(&self) -> Second {
         self.stamps().map(Stamp::dead_from).max().unwrap_or_default()
     }
 
-    pub(super) fn oldest(&self) -> Timestamp {
+    pub(in crate::storage) fn oldest(&self) -> Timestamp {
         self.stamps().map(|stamp| stamp.timestamp).min().unwrap_or(Timestamp::MAX)
     }
 }

@@ -28,9 +28,9 @@ pub struct RunningCompaction {
     pub sstables: usize,
     /// The size of the inputs.
     pub bytes: u64,
-    pub(super) runs: Vec<u64>,
+    pub(in crate::storage) runs: Vec<u64>,
     /// Counts the inputs' entries.
-    pub(super) entries: Progress,
+    pub(in crate::storage) entries: Progress,
 }
 
 /// A compaction's place among the running ones, which it gives up when it is dropped.

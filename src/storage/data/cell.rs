@@ -60,7 +60,7 @@ impl Stamp {
     }
 
     /// The first second at which this no longer shows.
-    pub(super) fn dead_from(self) -> Second {
+    pub(in crate::storage) fn dead_from(self) -> Second {
         match self.life {
             Life::Lasting => Second::NEVER,
             Life::Expiring { expiry, .. } => expiry,
@@ -69,7 +69,7 @@ impl Stamp {
     }
 
     /// The second of the deletion or expiry.
-    pub(super) fn dies(self) -> Second {
+    pub(in crate::storage) fn dies(self) -> Second {
         match self.life {
             Life::Lasting => Second::NEVER,
             Life::Expiring { expiry: second, .. } | Life::Deleted(second) | Life::Cleared(second) => second,
@@ -77,7 +77,7 @@ impl Stamp {
     }
 
     /// Orders two writes of one cell; the greater wins.
-    pub(super) fn precedence(self) -> impl Ord {
+    pub(in crate::storage) fn precedence(self) -> impl Ord {
         let life = match self.life {
             Life::Lasting => (0, Second(0), Reverse(0)),
             Life::Expiring { ttl, expiry } => (1, expiry, Reverse(ttl)),
@@ -103,11 +103,11 @@ impl<'a> Cell<'a> {
     }
 
     /// Whether no other cell of a reconciled row can have this one's column.
-    pub(super) fn is_whole_value(&self) -> bool {
+    pub(in crate::storage) fn is_whole_value(&self) -> bool {
         self.path.is_empty() && !matches!(self.stamp.life, Life::Cleared(_))
     }
 
-    pub(super) fn address(&self) -> (ColumnId, &'a [u8]) {
+    pub(in crate::storage) fn address(&self) -> (ColumnId, &'a [u8]) {
         (self.column, self.path)
     }
 

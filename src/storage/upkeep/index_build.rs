@@ -6,18 +6,20 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::catalog::Catalog;
-use super::document::sync_parent;
-use super::order::{Lane, Seek};
-use super::postings::{postings_of, vector_of};
-use super::resources::Resources;
-use super::row::Dropped;
-use super::row_codec::StoredRow;
-use super::sstable::{Access, FileCursor, Segmenting, SideFile, SideFileWriter, SsTable, VectorFileWriter};
-use super::store::TableStore;
 use crate::base::Result;
 use crate::base::fs::AtPath;
 use crate::schema::{Index, Table};
+use crate::storage::data::order::{Lane, Seek};
+use crate::storage::data::postings::{postings_of, vector_of};
+use crate::storage::data::row::Dropped;
+use crate::storage::data::row_codec::StoredRow;
+use crate::storage::document::sync_parent;
+use crate::storage::sstable::{
+    Access, FileCursor, Segmenting, SideFile, SideFileWriter, SsTable, VectorFileWriter,
+};
+use crate::storage::state::catalog::Catalog;
+use crate::storage::state::resources::Resources;
+use crate::storage::table::store::TableStore;
 
 /// The share of `memory_limit` in which postings are sorted, or vectors linked.
 const BATCH_SHARE: usize = 32;

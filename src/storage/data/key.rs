@@ -20,13 +20,13 @@ use crate::types::{KeyBuf, Token};
 /// The longest partition key or clustering value.
 pub const KEY_BYTES_MAX: usize = u16::MAX as usize;
 
-pub(super) const TOKEN_BYTES: usize = 8;
+pub(in crate::storage) const TOKEN_BYTES: usize = 8;
 const HEADER_BYTES: usize = TOKEN_BYTES + 2;
-pub(super) const STATIC: &[u8] = &[0x10];
+pub(in crate::storage) const STATIC: &[u8] = &[0x10];
 const ROW: u8 = 0x20;
-pub(super) const AFTER: u8 = 0xFF;
+pub(in crate::storage) const AFTER: u8 = 0xFF;
 /// Longer than any length field, so it follows even the longest key of the last token.
-pub(super) const END: &[u8] = &[AFTER; HEADER_BYTES + 1];
+pub(in crate::storage) const END: &[u8] = &[AFTER; HEADER_BYTES + 1];
 
 /// The values of a key's columns, in wire bytes.
 pub type KeyValues<'a> = SmallVec<&'a [u8], 4>;
@@ -37,7 +37,7 @@ pub struct PartitionKey(KeyBuf);
 
 /// A borrowed [`PartitionKey`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Partition<'a>(pub(super) &'a [u8]);
+pub struct Partition<'a>(pub(in crate::storage) &'a [u8]);
 
 impl PartitionKey {
     /// Takes one value for each partition key column. Fails if the key is too long.
@@ -76,7 +76,7 @@ impl<'a> Partition<'a> {
     }
 
     /// The partition of a key that storage itself made.
-    pub(super) fn of(key: &'a [u8]) -> Self {
+    pub(in crate::storage) fn of(key: &'a [u8]) -> Self {
         Self::split(key).expect("a stored key starts with its partition").0
     }
 
@@ -121,7 +121,7 @@ impl<'a> Partition<'a> {
 }
 
 #[inline]
-pub(super) fn concat(head: &[u8], tail: &[u8]) -> KeyBuf {
+pub(in crate::storage) fn concat(head: &[u8], tail: &[u8]) -> KeyBuf {
     let mut key = KeyBuf::new();
     concat_into(&mut key, head, tail);
     key
@@ -129,7 +129,7 @@ pub(super) fn concat(head: &[u8], tail: &[u8]) -> KeyBuf {
 
 /// For hot paths: moving a key just after its bytes were written stalls the processor.
 #[inline]
-pub(super) fn concat_into(key: &mut KeyBuf, head: &[u8], tail: &[u8]) {
+pub(in crate::storage) fn concat_into(key: &mut KeyBuf, head: &[u8], tail: &[u8]) {
     key.clear();
     key.extend_from_slice_copy(head);
     key.extend_from_slice_copy(tail);
@@ -137,7 +137,7 @@ pub(super) fn concat_into(key: &mut KeyBuf, head: &[u8], tail: &[u8]) {
 
 /// Whether bytes from the disk are a whole partition, and then the clustering of its static row or of another.
 #[inline]
-pub(super) fn is_row_key(key: &[u8]) -> bool {
+pub(in crate::storage) fn is_row_key(key: &[u8]) -> bool {
     Partition::split(key).is_some_and(|(_, clustering)| match clustering {
         [ROW, AFTER, ..] => false,
         [ROW, ..] => true,
@@ -150,7 +150,7 @@ fn encode_token(token: Token) -> [u8; TOKEN_BYTES] {
 }
 
 /// The first eight bytes of a key or bound as a number: for a row, its token counted from the ring's start.
-pub(super) fn ring_position(key: &[u8]) -> u64 {
+pub(in crate::storage) fn ring_position(key: &[u8]) -> u64 {
     u64::from_be_bytes(key.first_chunk().copied().unwrap_or_else(|| {
         let mut padded = [0; TOKEN_BYTES];
         padded[..key.len()].copy_from_slice(key);
@@ -202,7 +202,7 @@ impl Clustering {
         Slice { start: self.before(), end: self.after() }
     }
 
-    pub(super) fn encoded(&self) -> &[u8] {
+    pub(in crate::storage) fn encoded(&self) -> &[u8] {
         &self.0
     }
 }
@@ -257,7 +257,7 @@ impl Span {
 }
 
 /// The clustering values as sent, for a table whose encoding would lose something (`1.0` and `1.00`).
-pub(super) fn spelling(columns: &[Column], values: &[&[u8]]) -> KeyBuf {
+pub(in crate::storage) fn spelling(columns: &[Column], values: &[&[u8]]) -> KeyBuf {
     let mut spelling = KeyBuf::new();
     if !columns.iter().all(|column| column.ty.is_decodable()) {
         values.iter().for_each(|value| put_sized(&mut spelling, value));
@@ -266,7 +266,7 @@ pub(super) fn spelling(columns: &[Column], values: &[&[u8]]) -> KeyBuf {
 }
 
 /// The wire values of a row's clustering: from its spelling if it has one, or else from its key.
-pub(super) fn clustering_values<'a>(
+pub(in crate::storage) fn clustering_values<'a>(
     columns: &[Column],
     clustering: &'a [u8],
     mut spelling: &'a [u8],

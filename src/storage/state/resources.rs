@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::ledger::Ledger;
-use super::memtable::MemoryAccount;
-use super::sstable::PageCache;
 use crate::base::fs::{AtPath, FileSystem};
 use crate::base::{Clock, Error, Metrics, Result, Second, Settings};
 use crate::schema::{Schema, Table};
+use crate::storage::memtable::MemoryAccount;
+use crate::storage::sstable::PageCache;
 
 pub struct Resources {
     pub settings: Arc<Settings>,

@@ -8,19 +8,19 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use uuid::Uuid;
 
-use super::catalog::{Catalog, State};
-use super::document;
-use super::flush::write_frozen;
-use super::log::{CommitLog, salt};
-use super::manifest::{Manifest, RunFiles};
-use super::operation::Operation;
-use super::resources::{Resources, sstable_name};
-use super::run::Run;
-use super::sstable::{SideFile, SsTable};
-use super::store::TableStore;
 use crate::base::fs::AtPath;
 use crate::base::{Error, Result, Timestamp};
 use crate::schema::{Schema, Table};
+use crate::storage::data::operation::Operation;
+use crate::storage::document;
+use crate::storage::log::{CommitLog, salt};
+use crate::storage::sstable::{SideFile, SsTable};
+use crate::storage::state::catalog::{Catalog, State};
+use crate::storage::state::manifest::{Manifest, RunFiles};
+use crate::storage::state::resources::{Resources, sstable_name};
+use crate::storage::table::run::Run;
+use crate::storage::table::store::TableStore;
+use crate::storage::upkeep::flush::write_frozen;
 
 /// The files under the `tables` directories, by name. No two SSTables of a node share a number.
 pub type Found = BTreeMap<OsString, PathBuf>;

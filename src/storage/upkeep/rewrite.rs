@@ -3,20 +3,20 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::catalog::Catalog;
-use super::document::{ensure_directory, sync_parent};
-use super::fragment::{Cover, Fragment};
 use super::index_build::with_side_files;
-use super::key::{END, Partition};
-use super::merge::{Merge, Policy, Visitor};
-use super::order::Window;
 use super::purge::Purge;
-use super::resources::{Resources, sstable_name, table_directory};
-use super::row_codec::StoredRow;
-use super::snapshot::ColumnMap;
-use super::sstable::{Access, SsTable, SsTableWriter};
-use super::store::View;
 use crate::base::{Progress, Result};
+use crate::storage::data::fragment::{Cover, Fragment};
+use crate::storage::data::key::{END, Partition};
+use crate::storage::data::order::Window;
+use crate::storage::data::row_codec::StoredRow;
+use crate::storage::document::{ensure_directory, sync_parent};
+use crate::storage::merge::{Merge, Policy, Visitor};
+use crate::storage::snapshot::ColumnMap;
+use crate::storage::sstable::{Access, SsTable, SsTableWriter};
+use crate::storage::state::catalog::Catalog;
+use crate::storage::state::resources::{Resources, sstable_name, table_directory};
+use crate::storage::table::store::View;
 use crate::types::KeyBuf;
 
 /// How many entries pass between two looks at the clock.

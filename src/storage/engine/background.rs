@@ -8,18 +8,18 @@ use std::time::{Duration, Instant};
 use arc_swap::ArcSwapOption;
 use parking_lot::Mutex;
 
-use super::catalog::Catalog;
-use super::compaction::Compactor;
-use super::flush::flush_due;
 use super::locks::LockTable;
-use super::log::CommitLog;
-use super::materialized;
-use super::room::shrink_log;
-use super::signal::Signal;
-use super::snapshot::{expire_snapshots, finish_retirements};
 use crate::base::fs::AtPath;
 use crate::base::settings::CommitlogSync;
 use crate::base::{Error, Result};
+use crate::storage::compaction::Compactor;
+use crate::storage::log::CommitLog;
+use crate::storage::materialized;
+use crate::storage::signal::Signal;
+use crate::storage::snapshot::{expire_snapshots, finish_retirements};
+use crate::storage::state::catalog::Catalog;
+use crate::storage::upkeep::flush::flush_due;
+use crate::storage::upkeep::room::shrink_log;
 
 /// How often a thread looks for work that nothing announces, and tries again after a failure.
 const TICK: Duration = Duration::from_secs(1);

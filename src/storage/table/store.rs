@@ -12,16 +12,16 @@ use arc_swap::{ArcSwap, Guard};
 use parking_lot::Mutex;
 
 use super::activity::Activity;
-use super::key::{Partition, Span};
-use super::memtable::{MemoryAccount, Memtable};
-use super::operation::Operation;
-use super::order::Lane;
-use super::row::Dropped;
 use super::run::Run;
-use super::sstable::SsTable;
 use super::view_links::ViewLinks;
 use crate::base::{Error, Result};
 use crate::schema::{ColumnKind, Index, StorageId, Table};
+use crate::storage::data::key::{Partition, Span};
+use crate::storage::data::operation::Operation;
+use crate::storage::data::order::Lane;
+use crate::storage::data::row::Dropped;
+use crate::storage::memtable::{MemoryAccount, Memtable};
+use crate::storage::sstable::SsTable;
 
 /// What a small row and its postings take in a memtable.
 const MEMTABLE_ROW_BYTES: usize = 512;
@@ -30,18 +30,18 @@ pub struct TableStore {
     id: StorageId,
     view: ArcSwap<View>,
     /// The work that reads would have been spared by fewer runs, in filter probes, and not yet spent on compaction.
-    pub(super) read_waste: AtomicU64,
+    pub(in crate::storage) read_waste: AtomicU64,
     pub activity: Activity,
-    pub(super) links: ViewLinks,
+    pub(in crate::storage) links: ViewLinks,
     editing: Mutex<()>,
     /// Held by whoever writes out the frozen memtables.
-    pub(super) flushing: Mutex<()>,
+    pub(in crate::storage) flushing: Mutex<()>,
     /// Held by whoever replaces or removes files.
-    pub(super) compacting: Mutex<()>,
+    pub(in crate::storage) compacting: Mutex<()>,
 }
 
 #[derive(Clone)]
-pub(super) struct View {
+pub(in crate::storage) struct View {
     pub table: Arc<Table>,
     pub dropped: Arc<[Dropped]>,
     /// Whether the table has, or once had, a static column.
@@ -59,7 +59,7 @@ pub(super) struct View {
 }
 
 #[derive(Clone)]
-pub(super) struct Frozen {
+pub(in crate::storage) struct Frozen {
     pub memtable: Arc<Memtable>,
     pub last_frame: u64,
 }
@@ -72,7 +72,7 @@ pub struct SizeEstimate {
 }
 
 impl TableStore {
-    pub(super) fn new(table: Arc<Table>, account: Arc<MemoryAccount>) -> Self {
+    pub(in crate::storage) fn new(table: Arc<Table>, account: Arc<MemoryAccount>) -> Self {
         let mut view = View {
             active: Arc::new(Memtable::new(&table, account)),
             table: table.clone(),
@@ -121,16 +121,16 @@ impl TableStore {
         self.view().is_built(index)
     }
 
-    pub(super) fn id(&self) -> StorageId {
+    pub(in crate::storage) fn id(&self) -> StorageId {
         self.id
     }
 
     #[inline]
-    pub(super) fn view(&self) -> Guard<Arc<View>> {
+    pub(in crate::storage) fn view(&self) -> Guard<Arc<View>> {
         self.view.load()
     }
 
-    pub(super) fn edit<T>(&self, change: impl FnOnce(&mut View) -> T) -> T {
+    pub(in crate::storage) fn edit<T>(&self, change: impl FnOnce(&mut View) -> T) -> T {
         let _editing = self.editing.lock();
         let mut view = View::clone(&self.view());
         let result = change(&mut view);
@@ -140,7 +140,7 @@ impl TableStore {
     }
 
     /// Applies writes to one token at one moment.
-    pub(super) fn apply<'a>(&self, operations: impl Iterator<Item = Operation<'a>>, frame: u64) {
+    pub(in crate::storage) fn apply<'a>(&self, operations: impl Iterator<Item = Operation<'a>>, frame: u64) {
         let view = self.view();
         view.active.apply(&view.table, operations, frame);
     }

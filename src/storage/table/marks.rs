@@ -10,10 +10,10 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwapOption;
 
-use super::cell::Deletion;
-use super::fragment::{Cover, Fragment};
-use super::tree::Tree;
 use crate::base::{Second, Timestamp};
+use crate::storage::data::cell::Deletion;
+use crate::storage::data::fragment::{Cover, Fragment};
+use crate::storage::data::tree::Tree;
 
 /// Past this a run's marks start afresh. Compaction removes their cause long before.
 const MARK_BYTES_MAX: isize = 2 << 20;

@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::background::Shared;
-use super::compaction::backlog;
-use super::log::LogTicket;
-use super::mutation::Mutation;
-use super::store::TableStore;
 use crate::base::{Error, Io, Result};
+use crate::storage::compaction::backlog;
+use crate::storage::log::LogTicket;
+use crate::storage::mutation::Mutation;
+use crate::storage::table::store::TableStore;
 
 /// The pause of a write, for each KiB of it and each run that compaction is behind.
 const BACKLOG_PAUSE: Duration = Duration::from_micros(500);

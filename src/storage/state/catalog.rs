@@ -16,13 +16,13 @@ use arc_swap::ArcSwap;
 use parking_lot::Mutex;
 use uuid::Uuid;
 
-use super::log::CommitLog;
 use super::manifest::{Manifest, Retirement, TableFiles};
 use super::resources::Resources;
-use super::room::Reserve;
-use super::store::TableStore;
 use crate::base::Result;
 use crate::schema::{Schema, StorageId, Table};
+use crate::storage::log::CommitLog;
+use crate::storage::table::store::TableStore;
+use crate::storage::upkeep::room::Reserve;
 
 pub struct Catalog {
     pub resources: Arc<Resources>,

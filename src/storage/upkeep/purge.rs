@@ -1,12 +1,12 @@
 //! Decides which tombstones a compaction may drop: those past grace that hide nothing outside it.
 
-use super::cell::Deletion;
-use super::key::{Partition, PartitionKey, ring_position};
-use super::order::Lane;
-use super::row::{Grace, Row};
-use super::sstable::{Access, Probe};
-use super::store::TableStore;
 use crate::base::Timestamp;
+use crate::storage::data::cell::Deletion;
+use crate::storage::data::key::{Partition, PartitionKey, ring_position};
+use crate::storage::data::order::Lane;
+use crate::storage::data::row::{Grace, Row};
+use crate::storage::sstable::{Access, Probe};
+use crate::storage::table::store::TableStore;
 
 pub struct Purge<'a> {
     store: &'a TableStore,

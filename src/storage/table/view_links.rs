@@ -8,10 +8,10 @@ use std::sync::{Arc, OnceLock, Weak};
 use arc_swap::{ArcSwap, Guard};
 use parking_lot::Mutex;
 
-use super::key::ring_position;
 use super::store::TableStore;
 use crate::base::{Clock, Timestamp};
 use crate::schema::Table;
+use crate::storage::data::key::ring_position;
 
 /// With more partitions than this in doubt, all are.
 const DOUBTS_MAX: usize = 1024;

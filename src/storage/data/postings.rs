@@ -160,7 +160,8 @@ fn indexed_value<'a>(
             values.get(position - partition_columns).copied()
         }
         ColumnKind::Static | ColumnKind::Regular => {
-            let may_show = |cell: &&super::Cell| cell.column == column.id && cell.stamp.is_live(Second(0));
+            let may_show =
+                |cell: &&super::cell::Cell| cell.column == column.id && cell.stamp.is_live(Second(0));
             let cells: smallvec::SmallVec<_, 2> = stored.row.cells.iter().filter(may_show).copied().collect();
             assemble(&column.ty, &cells, arena)
         }
