@@ -11,7 +11,7 @@
 //! [`Node::start`] takes any [`Settings`], and a [`Clock`], which a test can move to expire a TTL. The node logs
 //! through `tracing`.
 
-// The modules are public only for the binary and the tests. Imports point one way, from the last to the first.
+// The modules are public only for the binary and the tests. docs/architecture.md gives their order.
 
 #[doc(hidden)]
 pub mod base;

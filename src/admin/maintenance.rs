@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Tables, Task, watched};
+use super::{Tables, Task};
+use crate::base::progress::watched;
 use crate::base::{Progress, Result};
 use crate::query::Context;
 use crate::storage::TableStore;

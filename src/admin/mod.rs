@@ -13,6 +13,7 @@ mod repair;
 mod running;
 mod snapshots;
 mod tables;
+mod task;
 mod vitals;
 
 use std::sync::Arc;
@@ -33,9 +34,10 @@ use vitals::Vitals;
 
 pub use credentials::Credentials;
 pub use maintenance::{Compact, Flush};
-pub use operation::{Driver, Operation, Task};
-pub use running::{EVENTS, Event, watched};
+pub use operation::{Driver, Operation};
+pub use running::{EVENTS, Event};
 pub use tables::Tables;
+pub use task::Task;
 
 struct Admin {
     processor: Arc<Processor>,

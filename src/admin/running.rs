@@ -1,7 +1,6 @@
 //! An operation under way on the blocking pool, and the lines that tell a client how it goes.
 
-use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::sync::Arc;
 
 use axum::body::Body;
 use serde::{Deserialize, Serialize};
@@ -9,13 +8,12 @@ use serde_json::Value;
 use tokio::task::JoinHandle;
 
 use super::Operation;
-use crate::base::progress::Position;
+use crate::base::progress::{PROGRESS_INTERVAL, Position};
 use crate::base::{Error, Progress, Result};
 use crate::query::Processor;
 
 /// The media type of a reply that is one [`Event`] to a line.
 pub const EVENTS: &str = "application/x-ndjson";
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Any number of `Progress`, and then one of the others.
 #[derive(Serialize, Deserialize)]
@@ -24,20 +22,6 @@ pub enum Event<T> {
     Progress(Position),
     Result(T),
     Error(String),
-}
-
-/// Does `work`, while another thread calls `watch` now and then.
-pub fn watched<T>(work: impl FnOnce() -> T, mut watch: impl FnMut() + Send) -> T {
-    let (working, ended) = mpsc::channel::<()>();
-    std::thread::scope(|scope| {
-        scope.spawn(move || {
-            while ended.recv_timeout(PROGRESS_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
-                watch();
-            }
-        });
-        let _working = working;
-        work()
-    })
 }
 
 pub struct Running {

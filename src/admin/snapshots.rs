@@ -114,7 +114,7 @@ impl Task for TakeSnapshot {
         let selection = self.selection()?;
         selection.iter().try_for_each(|tables| tables.resolve(context).map(drop))?;
         let tag = self.tag.clone().unwrap_or_else(|| (context.clock.now().0 / 1000).to_string());
-        let directories = context.engine.snapshot(&tag, |schema| narrowed(schema, &selection))?;
+        let directories = context.engine.snapshots().take(&tag, |schema| narrowed(schema, &selection))?;
         Ok(Taken { tag, directories })
     }
 
@@ -132,7 +132,7 @@ impl Task for ListSnapshots {
     type Output = Vec<SnapshotSummary>;
 
     fn run(&self, context: &Context, _: &Progress) -> Result<Self::Output> {
-        context.engine.snapshots()
+        context.engine.snapshots().list()
     }
 
     fn works_when_stopped(&self) -> bool {
@@ -200,7 +200,7 @@ impl Task for ClearSnapshot {
 
     fn run(&self, context: &Context, _: &Progress) -> Result<Self::Output> {
         require!(self.tag.is_some() != self.all, "Specify snapshot name or --all");
-        context.engine.clear_snapshots(self.tag.as_deref(), &self.keyspaces)
+        context.engine.snapshots().clear(self.tag.as_deref(), &self.keyspaces)
     }
 
     fn works_when_stopped(&self) -> bool {
@@ -223,7 +223,7 @@ impl Task for Import {
         let (_, store) =
             tables.stores(context)?.pop().ok_or_else(|| invalid!("A system table has no files"))?;
         progress.turn_to(format_args!("{}.{}", self.keyspace, self.table));
-        context.engine.import(&store, &self.directories, progress)
+        context.engine.snapshots().import(&store, &self.directories, progress)
     }
 
     fn works_when_stopped(&self) -> bool {

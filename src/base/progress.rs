@@ -2,11 +2,16 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Result};
+
+/// How often a watcher looks.
+pub const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Progress {
@@ -56,4 +61,18 @@ impl Progress {
             false => Ok(()),
         }
     }
+}
+
+/// Does `work`, while another thread calls `watch` now and then.
+pub fn watched<T>(work: impl FnOnce() -> T, mut watch: impl FnMut() + Send) -> T {
+    let (working, ended) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while ended.recv_timeout(PROGRESS_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
+                watch();
+            }
+        });
+        let _working = working;
+        work()
+    })
 }

@@ -7,7 +7,8 @@ use anyhow::{anyhow, ensure};
 
 use super::bar::Bar;
 use super::{Place, remote};
-use crate::admin::{Driver, Operation, Task, watched};
+use crate::admin::{Driver, Operation, Task};
+use crate::base::progress::watched;
 use crate::base::{Progress, Settings};
 use crate::node::DataDirectory;
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::base::settings::Authorizer;
 use crate::base::{Clock, Error, Metrics, Result, Settings};
 use crate::storage::Engine;
 use crate::system::System;
@@ -15,6 +16,11 @@ pub struct Context {
 }
 
 impl Context {
+    /// Whether permissions are recorded and checked.
+    pub fn keeps_grants(&self) -> bool {
+        self.settings.authorizer == Authorizer::Cassandra
+    }
+
     /// The warning for something that Cassandra would refuse; or, with `cql_extensions: false`, its refusal.
     pub fn extension(&self, refusal: Error) -> Result<String> {
         if self.settings.cql_extensions {

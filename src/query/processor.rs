@@ -5,7 +5,6 @@
 
 use std::sync::Arc;
 
-use bumpalo::Bump;
 use cql_grammar::Statement;
 use smallvec::SmallVec;
 
@@ -14,10 +13,8 @@ use super::planner::Planner;
 use super::prepared::{Prepared, PreparedCache};
 use super::statement::{Plan, Planned, batch_operation, parse, planning_bytes};
 use super::summary::shown;
-use super::trace::Trace;
-use super::{Context, Oversight, access, ddl, describe, write};
-use crate::auth::User;
-use crate::base::{Io, Lease, Result};
+use super::{Call, Context, access, ddl, describe, write};
+use crate::base::Result;
 use crate::protocol::{
     Attempt, Batch, BatchStatement, Operation, Parameters, SchemaChange, WriteType, response,
 };
@@ -30,32 +27,6 @@ const WEIGHED_TEXT_BYTES_MIN: usize = 1024;
 pub struct Processor {
     pub context: Context,
     pub(super) prepared: PreparedCache,
-}
-
-/// One request, as its connection sees it.
-pub struct Call<'a> {
-    pub keyspace: Option<&'a str>,
-    /// `None` where no login is asked for, and for the node's own statements.
-    pub user: Option<&'a User>,
-    pub arena: &'a Bump,
-    pub memory: &'a Lease<'a>,
-    pub oversight: &'a Oversight,
-    /// Whether an earlier request of the connection has just run long, only to step aside.
-    pub wary: bool,
-    pub trace: &'a Trace,
-    pub io: Io,
-    /// Filled in as the request is understood.
-    pub attempt: &'a mut Attempt,
-}
-
-impl Call<'_> {
-    /// A scan after a long one is most likely long too, and trying each first would keep the network thread busy.
-    fn begin(&mut self, operation: Operation, parameters: &Parameters) -> Result<()> {
-        *self.attempt = Attempt { operation, consistency: parameters.consistency };
-        self.oversight.announce(*self.attempt);
-        let is_long = matches!(operation, Operation::Scan | Operation::Aggregate);
-        if self.wary && is_long { self.io.must_wait() } else { Ok(()) }
-    }
 }
 
 /// What a statement changed that connections must hear of.

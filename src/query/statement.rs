@@ -1,16 +1,15 @@
 //! One statement of any kind: its plan, its bind markers, and the values that a client binds to them.
 
 use std::collections::HashMap;
-
 use std::num::NonZeroU64;
 
 use bumpalo::Bump;
-use cql_grammar::{BatchKind, Parsed, SchemaStatement, Statement};
+use cql_grammar::{AccessStatement, BatchKind, Parsed, Password, SchemaStatement, Statement};
 
+use super::Context;
 use super::planner::{BindMarker, Planner};
 use super::select::SelectPlan;
 use super::write::{BatchPlan, WritePlan};
-use super::{Context, access};
 use crate::base::{Error, Result};
 use crate::protocol::{ColumnSpec, MarkerMetadata, Operation, Parameters, ResultMetadata, WriteType};
 use crate::types::{CqlType, Value};
@@ -105,7 +104,7 @@ impl Planned {
                 ));
             }
             Statement::Schema(_) => (Plan::Direct, Operation::Schema),
-            Statement::Access(statement) => (Plan::Direct, access::operation(statement)),
+            Statement::Access(statement) => (Plan::Direct, access_operation(statement)),
             Statement::Use(_) | Statement::Describe(_) => (Plan::Direct, Operation::Other),
             Statement::Unsupported(feature) => return Err(invalid!("Ilion does not support {feature}")),
         };
@@ -189,4 +188,14 @@ pub fn batch_operation(kind: BatchKind, conditional: bool) -> Operation {
         BatchKind::Unlogged => WriteType::UnloggedBatch,
         BatchKind::Counter => WriteType::Counter,
     })
+}
+
+fn access_operation(statement: &AccessStatement) -> Operation {
+    match statement {
+        AccessStatement::ListUsers
+        | AccessStatement::ListRoles { .. }
+        | AccessStatement::ListPermissions { .. } => Operation::Other,
+        _ if matches!(statement.password(), Some(Password::Clear(_))) => Operation::Password,
+        _ => Operation::Schema,
+    }
 }

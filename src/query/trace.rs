@@ -8,7 +8,8 @@ use std::time::Instant;
 
 use uuid::Uuid;
 
-use super::{Context, Summary};
+use super::Context;
+use super::summary::{Summary, shortened};
 use crate::base::{Error, Timestamp};
 use crate::storage::ReadStats;
 use crate::system::{TraceEvent, TraceSession};
@@ -143,12 +144,5 @@ impl OpenTrace {
             duration,
             events: self.steps.into_iter().map(event).collect(),
         });
-    }
-}
-
-pub(super) fn shortened(text: &str, chars_max: usize) -> String {
-    match text.char_indices().nth(chars_max) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
     }
 }

@@ -100,7 +100,8 @@ fn version_1_is_read_whole() {
     let report =
         engine.verify(&|schema| Ok(schema.tables().cloned().collect()), true, &Progress::default()).unwrap();
     assert!(report.damaged.is_empty() && report.files >= 20, "{report:?}");
-    let states: Vec<_> = engine.snapshots().unwrap().into_iter().map(|snapshot| snapshot.state).collect();
+    let states: Vec<_> =
+        engine.snapshots().list().unwrap().into_iter().map(|snapshot| snapshot.state).collect();
     assert_eq!(states, [SnapshotState::Complete]);
 
     // A filter whose bits have moved would miss most of these.

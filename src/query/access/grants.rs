@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cql_grammar::{Grant, Permission, Permissions, Resource, SchemaStatement};
 
-use super::{Request, exists, keeps_grants};
+use super::{Request, exists};
 use crate::base::{Error, Result};
 use crate::query::Context;
 use crate::query::execution::Execution;
@@ -67,7 +67,7 @@ pub fn grant_to_creator(
     statement: &SchemaStatement,
     execution: &Execution,
 ) {
-    let Some(user) = execution.user.filter(|_| keeps_grants(execution.context)) else { return };
+    let Some(user) = execution.user.filter(|_| execution.context.keeps_grants()) else { return };
     let created: &[Resource] = match statement {
         SchemaStatement::CreateKeyspace { .. } => {
             &[Resource::Keyspace(keyspace.into()), Resource::Functions(keyspace.into())]

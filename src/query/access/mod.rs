@@ -17,13 +17,12 @@ use std::sync::Arc;
 use cql_grammar::{AccessStatement, Password, Resource, Statement};
 
 pub use grants::{follow_drop, grant_to_creator};
-pub use needs::{MaskUse, authorize, authorize_schema};
+pub use needs::{authorize, authorize_schema};
 
-use super::Context;
 use super::execution::{Execution, Outcome, Reply};
 use super::planner::Planner;
 use crate::auth::{self, Rights};
-use crate::base::settings::{Authenticator, Authorizer};
+use crate::base::settings::Authenticator;
 use crate::base::{Error, Io, Result};
 use crate::protocol::{Attempt, Operation};
 use crate::schema::{Roles, Schema};
@@ -33,16 +32,6 @@ use crate::{invalid, require};
 struct Request<'a> {
     planner: Planner<'a>,
     rights: Rights,
-}
-
-pub fn operation(statement: &AccessStatement) -> Operation {
-    match statement {
-        AccessStatement::ListUsers
-        | AccessStatement::ListRoles { .. }
-        | AccessStatement::ListPermissions { .. } => Operation::Other,
-        _ if matches!(statement.password(), Some(Password::Clear(_))) => Operation::Password,
-        _ => Operation::Schema,
-    }
 }
 
 pub fn run(
@@ -178,15 +167,11 @@ impl<'a> Request<'a> {
 
     fn require_authorizer(&self, operation: &str) -> Result<()> {
         require!(
-            keeps_grants(self.planner.context),
+            self.planner.context.keeps_grants(),
             "{operation} operation is not supported by AllowAllAuthorizer"
         );
         Ok(())
     }
-}
-
-fn keeps_grants(context: &Context) -> bool {
-    context.settings.authorizer == Authorizer::Cassandra
 }
 
 fn exists(planner: &Planner, resource: &Resource) -> bool {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use cql_grammar::{Password, Permission, Resource, RoleOptions};
 
-use super::{Request, keeps_grants};
+use super::Request;
 use crate::auth;
 use crate::base::{Error, Result};
 use crate::schema::{Role, Roles};
@@ -56,7 +56,7 @@ impl Request<'_> {
         let mut role = Role::powerless();
         apply(&mut role, options);
         roles.by_name.insert(name.into(), Arc::new(role));
-        if keeps_grants(self.planner.context) {
+        if self.planner.context.keeps_grants() {
             roles.grant_all(self.rights.name(), &Resource::Role(name.into()));
         }
         Ok(())

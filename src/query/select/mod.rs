@@ -10,6 +10,7 @@
 //! 3. The pages of a query, at any page size, add up to its unpaged result.
 
 mod grouping;
+mod mask_use;
 mod nearest;
 mod ordering;
 mod page;
@@ -24,7 +25,7 @@ use std::sync::Arc;
 
 use cql_grammar::{Select, Term};
 
-use super::access::MaskUse;
+pub use self::mask_use::MaskUse;
 use super::expr::{Expr, Receiver};
 use super::planner::Planner;
 use super::restrictions::{Purpose, Restrictions};

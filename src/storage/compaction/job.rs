@@ -9,10 +9,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::base::{Progress, Result};
+use crate::storage::catalog::Catalog;
 use crate::storage::data::row::Grace;
 use crate::storage::log::CommitLog;
 use crate::storage::sstable::SsTable;
-use crate::storage::state::catalog::Catalog;
 use crate::storage::state::ledger::{Registration, RunningCompaction};
 use crate::storage::table::run::Run;
 use crate::storage::table::store::{TableStore, View};

@@ -10,7 +10,7 @@ pub use picker::{backlog, past_grace, pick};
 use super::log::CommitLog;
 use super::sstable::SsTable;
 use crate::base::{Error, Result};
-use crate::storage::state::catalog::Catalog;
+use crate::storage::catalog::Catalog;
 use crate::storage::table::run::Run;
 use crate::storage::table::store::TableStore;
 use crate::storage::upkeep::index_build::index_one_file;

@@ -1,23 +1,18 @@
 //! The engine's threads: they sync the log, make its segments, flush, compact and keep up the views.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use arc_swap::ArcSwapOption;
-use parking_lot::Mutex;
-
-use super::locks::LockTable;
 use crate::base::fs::AtPath;
 use crate::base::settings::CommitlogSync;
 use crate::base::{Error, Result};
 use crate::storage::compaction::Compactor;
-use crate::storage::log::CommitLog;
 use crate::storage::materialized;
+use crate::storage::shared::Shared;
 use crate::storage::signal::Signal;
 use crate::storage::snapshot::{expire_snapshots, finish_retirements};
-use crate::storage::state::catalog::Catalog;
 use crate::storage::upkeep::flush::flush_due;
 use crate::storage::upkeep::room::shrink_log;
 
@@ -25,40 +20,7 @@ use crate::storage::upkeep::room::shrink_log;
 const TICK: Duration = Duration::from_secs(1);
 const SNAPSHOT_CHECK: Duration = Duration::from_mins(1);
 
-/// What the engine shares with its threads.
-pub struct Shared {
-    pub catalog: Catalog,
-    pub log: CommitLog,
-    pub flush_wanted: Signal,
-    pub compaction_wanted: Signal,
-    /// Why memory cannot be freed, while flushes fail.
-    pub flush_failure: ArcSwapOption<String>,
-    /// For the partitions of tables that have materialized views. Taken after those of conditions and counters.
-    pub base_locks: LockTable,
-    /// Held during each step of a view's build or sweep.
-    pub upkeep: Mutex<()>,
-    pub views_wanted: Signal,
-    /// The reads that are waiting for a view's build.
-    pub build_waiters: AtomicUsize,
-}
-
 impl Shared {
-    pub fn new(catalog: Catalog, log: CommitLog) -> Self {
-        let (flush_wanted, compaction_wanted, flush_failure) = Default::default();
-        let (base_locks, upkeep, views_wanted, build_waiters) = Default::default();
-        Self {
-            catalog,
-            log,
-            flush_wanted,
-            compaction_wanted,
-            flush_failure,
-            base_locks,
-            upkeep,
-            views_wanted,
-            build_waiters,
-        }
-    }
-
     pub fn spawn(self: &Arc<Self>) -> Result<Vec<JoinHandle<()>>> {
         let threads: [(_, fn(&Self)); _] = [
             ("commitlog", Self::sync_log),

@@ -1,8 +1,6 @@
 //! The engine: the one door through which the rest of the node reaches storage.
 
-pub mod admission;
-pub mod background;
-pub mod locks;
+mod background;
 pub mod recovery;
 
 use std::sync::Arc;
@@ -10,8 +8,6 @@ use std::thread::JoinHandle;
 
 use parking_lot::Mutex;
 
-use self::background::Shared;
-use self::locks::{LockTable, PartitionLocks};
 use self::recovery::recover;
 use crate::base::fs::FileSystem;
 use crate::base::{Clock, Error, Io, Metrics, Result, Settings};
@@ -19,9 +15,11 @@ use crate::schema::{Schema, Table};
 use crate::storage::compaction::compact_all;
 use crate::storage::data::key::Partition;
 use crate::storage::log::LogTicket;
-use crate::storage::materialized::append_with_views;
+use crate::storage::materialized::{append_with_views, help_build};
 use crate::storage::mutation::Mutation;
-use crate::storage::snapshot::SchemaPrinter;
+use crate::storage::shared::Shared;
+use crate::storage::shared::locks::{LockTable, PartitionLocks};
+use crate::storage::snapshot::{SchemaPrinter, Snapshots};
 use crate::storage::state::resources::Resources;
 use crate::storage::table::store::TableStore;
 use crate::storage::upkeep::flush::flush;
@@ -167,6 +165,20 @@ impl Engine {
     /// Merges all the table's SSTables, and waits for it.
     pub fn compact(&self, store: &Arc<TableStore>) -> Result<()> {
         compact_all(&self.shared.catalog, &self.shared.log, store)
+    }
+
+    /// Waits for the build of a materialized view, if the store is one.
+    #[inline]
+    pub fn await_complete(&self, store: &TableStore, io: Io) -> Result<()> {
+        if store.is_complete() {
+            Ok(())
+        } else {
+            io.must_wait().and_then(|()| help_build(&self.shared, store))
+        }
+    }
+
+    pub fn snapshots(&self) -> Snapshots<'_> {
+        Snapshots::of(&self.shared)
     }
 
     /// Runs a small write to the data directory, from the reserve if the disk is full.

@@ -20,5 +20,5 @@ mod write;
 pub use entry::unwrap_entry;
 #[cfg(test)]
 pub use upkeep::step;
-pub use upkeep::tend;
+pub use upkeep::{complete_views, help_build, rebuilding_views, tend};
 pub use write::append_with_views;

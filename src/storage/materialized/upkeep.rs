@@ -11,13 +11,12 @@ use bumpalo::Bump;
 use super::entry::{BaseRow, base_key, delete_entry, unwrap_entry};
 use super::read::{each_row, still_building};
 use crate::base::{Io, Result};
+use crate::storage::catalog::view_notes::Note;
 use crate::storage::data::cell::{Deletion, Life};
 use crate::storage::data::key::{Partition, Slice, Span};
-use crate::storage::engine::Engine;
-use crate::storage::engine::background::Shared;
 use crate::storage::mutation::Mutation;
 use crate::storage::read::{LiveRow, ReadContext, Scope, WholeRow};
-use crate::storage::state::view_notes::Note;
+use crate::storage::shared::Shared;
 use crate::storage::table::store::TableStore;
 use crate::storage::table::view_links::{Doubts, Upkeep, Work};
 use crate::types::KeyBuf;
@@ -25,6 +24,8 @@ use crate::types::KeyBuf;
 /// The rows that one step locks and writes, and the entries that a sweep looks at to find them.
 const STEP_ROWS: usize = if cfg!(test) { 8 } else { 96 };
 const STEP_ENTRIES: usize = 32 * STEP_ROWS;
+/// What a step is taken to write for each row, when it asks for room.
+const ENTRY_BYTES_TYPICAL: usize = 128;
 /// How long one view is worked on before the next.
 const TURN: Duration = Duration::from_millis(20);
 /// No more reads than this wait long for a build, so that the blocking pool stays free for others.
@@ -157,7 +158,7 @@ impl Step<'_> {
     ) -> Result<()> {
         let Self { shared, store, .. } = *self;
         let resources = &*shared.catalog.resources;
-        shared.admit(store, rows.len() << 7, Io::Wait)?;
+        shared.admit(store, rows.len() * ENTRY_BYTES_TYPICAL, Io::Wait)?;
         let partitions = rows.iter().map(|(key, _)| Partition::of(key));
         let _locks =
             shared.base_locks.lock(partitions, Io::Wait, resources.settings.write_request_timeout)?;
@@ -203,56 +204,43 @@ impl TableStore {
     }
 }
 
-impl Engine {
-    /// Helps a view's build along, and fails if it does not end in time for a read.
-    #[inline]
-    pub fn await_complete(&self, store: &TableStore, io: Io) -> Result<()> {
-        if store.is_complete() { Ok(()) } else { io.must_wait().and_then(|()| self.help_build(store)) }
+/// Helps a view's build along, and fails if it does not end in time for a read.
+pub fn help_build(shared: &Shared, store: &TableStore) -> Result<()> {
+    // Short of the timeout, which would not tell the client why.
+    let long_wait = shared.catalog.resources.settings.read_request_timeout / 5 * 4;
+    let waiters = shared.build_waiters.fetch_add(1, Relaxed);
+    let (began, wait) = (Instant::now(), if waiters < WAITERS_MAX { long_wait } else { SHORT_WAIT });
+    let mut outcome = Ok(());
+    while outcome.is_ok() && !store.is_complete() {
+        outcome = match shared.upkeep.try_lock_for(TURN) {
+            _ if began.elapsed() > wait => Err(still_building(&store.view().table)),
+            Some(_upkeep) => step_while_locked(shared, store).map(drop),
+            None => Ok(()),
+        };
     }
+    shared.build_waiters.fetch_sub(1, Relaxed);
+    outcome
+}
 
-    fn help_build(&self, store: &TableStore) -> Result<()> {
-        let shared = &*self.shared;
-        // Short of the timeout, which would not tell the client why.
-        let long_wait = shared.catalog.resources.settings.read_request_timeout / 5 * 4;
-        let waiters = shared.build_waiters.fetch_add(1, Relaxed);
-        let (began, wait) = (Instant::now(), if waiters < WAITERS_MAX { long_wait } else { SHORT_WAIT });
-        let mut outcome = Ok(());
-        while outcome.is_ok() && !store.is_complete() {
-            outcome = match shared.upkeep.try_lock_for(TURN) {
-                _ if began.elapsed() > wait => Err(still_building(&store.view().table)),
-                Some(_upkeep) => step_while_locked(shared, store).map(drop),
-                None => Ok(()),
-            };
-        }
-        shared.build_waiters.fetch_sub(1, Relaxed);
-        outcome
-    }
+/// Runs a change of a store's files that no write stands behind: an import, or a scrub. The store's views, or the
+/// view that it is, are built again and swept. After an error `change` has not run.
+pub fn rebuilding_views(shared: &Shared, store: &TableStore, change: impl FnOnce()) -> Result<()> {
+    let _upkeep = shared.upkeep.lock();
+    start_over(shared, store)?;
+    change();
+    // A write that read the files of before is applied by now, or reads again.
+    shared.catalog.between_writes(&shared.log, || ());
+    // For a view that was created meanwhile. If the log refuses its notes, it starts over in memory.
+    drop(start_over(shared, store));
+    Ok(())
+}
 
-    /// Runs a change of a store's files that no write stands behind: an import, or a scrub. The store's views, or the
-    /// view that it is, are built again and swept. After an error `change` has not run.
-    pub(in crate::storage) fn rebuilding_views(
-        &self,
-        store: &TableStore,
-        change: impl FnOnce(),
-    ) -> Result<()> {
-        let shared = &*self.shared;
-        let _upkeep = shared.upkeep.lock();
-        start_over(shared, store)?;
-        change();
-        // A write that read the files of before is applied by now, or reads again.
-        shared.catalog.between_writes(&shared.log, || ());
-        // For a view that was created meanwhile. If the log refuses its notes, it starts over in memory.
-        drop(start_over(shared, store));
-        Ok(())
+/// Ends the builds of a table's views.
+pub fn complete_views(shared: &Shared, base: &TableStore) -> Result<()> {
+    for view in Arc::clone(&base.links.views()).iter() {
+        while !view.is_complete() && step(shared, view)? {}
     }
-
-    /// Ends the builds of a table's views.
-    pub(in crate::storage) fn complete_views(&self, base: &TableStore) -> Result<()> {
-        for view in Arc::clone(&base.links.views()).iter() {
-            while !view.is_complete() && step(&self.shared, view)? {}
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 /// Durably doubts all of each view that a store has or is, and takes its build back to the start.

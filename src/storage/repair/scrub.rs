@@ -8,15 +8,16 @@ use super::{Choose, Finding, Loss, Repair};
 use crate::base::fs::{AtPath, FileSystem};
 use crate::base::{Error, Progress, Result, Settings};
 use crate::schema::Table;
+use crate::storage::catalog::Catalog;
 use crate::storage::data::key::END;
 use crate::storage::data::operation::Operation;
 use crate::storage::document::{self, ensure_directory, sync_parent};
 use crate::storage::engine::Engine;
 use crate::storage::engine::recovery::find_files;
 use crate::storage::log::StoppedLog;
+use crate::storage::materialized::rebuilding_views;
 use crate::storage::memtable::Memtable;
 use crate::storage::sstable::{Keys, SsTable, salvage_unopened};
-use crate::storage::state::catalog::Catalog;
 use crate::storage::state::manifest::Manifest;
 use crate::storage::state::resources::Resources;
 use crate::storage::table::run::Run;
@@ -86,7 +87,7 @@ impl<'a> Scrub<'a> {
                 // The entries in later records may have been made from what the log has lost.
                 let state = Arc::clone(&engine.shared.catalog.state());
                 let mut bases = state.live_stores().filter(|store| store.links.has_views());
-                bases.try_for_each(|base| engine.rebuilding_views(base, || ()))?;
+                bases.try_for_each(|base| rebuilding_views(&engine.shared, base, || ()))?;
             }
             for store in engine.stores_to_check(&tables, self.progress) {
                 self.mend_store(&engine, &store)?;
@@ -203,7 +204,7 @@ impl<'a> Scrub<'a> {
         let rest = without(run, number);
         let span = rest.span_of(number);
         repair.lost = lost.iter().filter_map(|keys| Loss::of_keys(&view.table, keys, &span)).collect();
-        engine.rebuilding_views(store, || {
+        rebuilding_views(&engine.shared, store, || {
             store.edit(|view| {
                 // Every run is made anew, since its marks may rest on a tombstone that is lost.
                 view.runs.iter_mut().for_each(|run| *run = Arc::new(without(run, number)));

@@ -5,17 +5,15 @@
 
 use std::sync::Arc;
 
-use super::format::{part_directories, snapshots_directory};
+use super::format::{AUTOMATIC, part_directories, retired_at, snapshots_directory};
 use super::take::{flush_at_one_moment, link};
 use crate::base::{Result, Second};
 use crate::schema::Schema;
+use crate::storage::catalog::{Catalog, State};
 use crate::storage::log::CommitLog;
-use crate::storage::state::catalog::{Catalog, State};
 use crate::storage::state::manifest::Retirement;
 use crate::storage::state::resources::{Resources, plain_name, table_directory};
 use crate::storage::table::store::TableStore;
-
-const AUTOMATIC: &str = "auto-";
 
 impl Retirement {
     /// The name of its snapshot: the time, then the table or the keyspace, then an id that makes it unique.
@@ -31,11 +29,6 @@ impl Retirement {
     pub(super) fn stores<'s>(&self, state: &'s State) -> Vec<&'s TableStore> {
         self.tables().map(|table| &*state.stores[&table.storage_id]).collect()
     }
-}
-
-/// When the tables of an automatic snapshot were retired. `None` for any other tag.
-pub fn retired_at(tag: &str) -> Option<Second> {
-    tag.strip_prefix(AUTOMATIC)?.split_once('-')?.0.parse().ok().map(Second)
 }
 
 pub fn expiry(resources: &Resources, retired: Second) -> Second {

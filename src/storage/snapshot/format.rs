@@ -19,6 +19,8 @@ use crate::storage::table::run::Run;
 use crate::{invalid, require};
 
 const TAG_BYTES_MAX: usize = 255;
+/// How the tag of an automatic snapshot starts.
+pub const AUTOMATIC: &str = "auto-";
 
 #[derive(Serialize, Deserialize)]
 pub struct SnapshotManifest {
@@ -55,6 +57,11 @@ pub fn check_tag(tag: &str) -> Result<()> {
     require!(is_name, "Snapshot name {tag:?} is not a plain directory name");
     require!(tag.len() <= TAG_BYTES_MAX, "A snapshot name has at most {TAG_BYTES_MAX} bytes");
     Ok(())
+}
+
+/// When the tables of an automatic snapshot were retired. `None` for any other tag.
+pub fn retired_at(tag: &str) -> Option<Second> {
+    tag.strip_prefix(AUTOMATIC)?.split_once('-')?.0.parse().ok().map(Second)
 }
 
 pub fn snapshots_directory(disk: &Path) -> PathBuf {

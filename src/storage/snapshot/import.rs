@@ -8,16 +8,18 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::columns::ColumnMap;
+use super::Snapshots;
 use super::format::{Snapshot, SnapshotManifest};
 use crate::base::{Progress, Result};
 use crate::schema::Table;
-use crate::storage::Engine;
+use crate::storage::catalog::Catalog;
+use crate::storage::materialized::{complete_views, rebuilding_views};
+use crate::storage::shared::Shared;
 use crate::storage::sstable::SsTable;
-use crate::storage::state::catalog::Catalog;
 use crate::storage::state::resources::{Resources, table_label};
 use crate::storage::table::run::Run;
 use crate::storage::table::store::{TableStore, View};
+use crate::storage::upkeep::column_map::ColumnMap;
 use crate::storage::upkeep::rewrite::{Rewritten, full_merge, rewrite_counting};
 use crate::types::KeyBuf;
 use crate::{invalid, require};
@@ -28,7 +30,7 @@ struct Source {
     columns: ColumnMap,
 }
 
-impl Engine {
+impl Snapshots<'_> {
     /// Imports from snapshots, each named by its directory or by that of a table in it. All of their rows show at
     /// once, or none do. The snapshots are left as they are.
     pub fn import(
@@ -48,25 +50,25 @@ impl Engine {
         let mut written = vec![Vec::new(); sources.len()];
         let imported = (sources.iter().zip(&mut written))
             .try_for_each(|(source, files)| source.copy(catalog, &target, files, progress))
-            .and_then(|()| install(self, store, &written));
+            .and_then(|()| install(self.shared, store, &written));
         if imported.is_err() {
             written.iter().flatten().flat_map(SsTable::paths).for_each(|path| resources.discard(&path));
         }
         imported?;
         self.shared.compaction_wanted.raise();
         catalog.save(self.shared.log.open_frame(), [])?;
-        self.complete_views(store)
+        complete_views(self.shared, store)
     }
 }
 
-fn install(engine: &Engine, store: &Arc<TableStore>, runs: &[Vec<SsTable>]) -> Result<()> {
-    let catalog = &engine.shared.catalog;
+fn install(shared: &Shared, store: &Arc<TableStore>, runs: &[Vec<SsTable>]) -> Result<()> {
+    let catalog = &shared.catalog;
     // A compaction's step must not purge a tombstone that hides some of these rows.
     let _compacting = store.compacting.lock();
     let is_live = catalog.state().live_stores().any(|live| Arc::ptr_eq(live, store));
     require!(is_live, "The table was dropped or truncated during the import");
     let run = |files: &Vec<_>| Arc::new(Run::new(catalog.resources.draw_number(), files.clone(), Vec::new()));
-    engine.rebuilding_views(store, || {
+    rebuilding_views(shared, store, || {
         store.edit(|view| view.runs.extend(runs.iter().filter(|files| !files.is_empty()).map(run)));
     })
 }

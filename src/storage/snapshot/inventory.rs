@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::automatic::{expiry, remove_retired, retired_at, snapshot_retired};
-use super::format::{Snapshot, SnapshotManifest, check_tag, snapshots_directory};
+use super::Snapshots;
+use super::automatic::{expiry, remove_retired, snapshot_retired};
+use super::format::{Snapshot, SnapshotManifest, check_tag, retired_at, snapshots_directory};
 use crate::base::fs::AtPath;
 use crate::base::{Result, Second};
 use crate::require;
 use crate::schema::Table;
-use crate::storage::Engine;
+use crate::storage::catalog::State;
 use crate::storage::document::sync_parent;
-use crate::storage::state::catalog::State;
 use crate::storage::state::manifest::Retirement;
 use crate::storage::state::resources::{Resources, table_directory};
 
@@ -47,9 +47,9 @@ pub struct TableSummary {
     pub true_bytes: u64,
 }
 
-impl Engine {
+impl Snapshots<'_> {
     /// Makes the automatic snapshots that are due, and lists all snapshots by tag.
-    pub fn snapshots(&self) -> Result<Vec<SnapshotSummary>> {
+    pub fn list(&self) -> Result<Vec<SnapshotSummary>> {
         let catalog = &self.shared.catalog;
         let _snapshotting = catalog.snapshotting.lock();
         // What fails here is listed as pending, and logged by the background thread that tries it too.
@@ -67,7 +67,7 @@ impl Engine {
 
     /// Removes the snapshot with a tag, or all. If `keyspaces` has any, only those are removed from them. Returns
     /// the tags that it touched. Removing whole snapshots works on a full disk.
-    pub fn clear_snapshots(&self, tag: Option<&str>, keyspaces: &[String]) -> Result<BTreeSet<String>> {
+    pub fn clear(&self, tag: Option<&str>, keyspaces: &[String]) -> Result<BTreeSet<String>> {
         tag.map(check_tag).transpose()?;
         let catalog = &self.shared.catalog;
         let _snapshotting = catalog.snapshotting.lock();

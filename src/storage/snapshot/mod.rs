@@ -9,7 +9,6 @@
 //! 3. Whoever makes, lists or removes snapshots holds the catalog's `snapshotting` lock, and takes it first.
 
 mod automatic;
-mod columns;
 mod format;
 mod import;
 mod inventory;
@@ -17,9 +16,22 @@ mod restore;
 mod take;
 
 pub use automatic::{expire_snapshots, finish_retirements};
-pub use columns::ColumnMap;
 pub use inventory::{SnapshotState, SnapshotSummary, TableSummary};
 pub use restore::Restore;
 
+use crate::storage::shared::Shared;
+
 /// Writes a schema as the statements that create it. Storage knows no CQL, so this is passed in.
 pub type SchemaPrinter = fn(&crate::schema::Schema) -> String;
+
+/// An engine's snapshots, to take, list, clear or import from.
+#[derive(Clone, Copy)]
+pub struct Snapshots<'a> {
+    shared: &'a Shared,
+}
+
+impl<'a> Snapshots<'a> {
+    pub(super) fn of(shared: &'a Shared) -> Self {
+        Self { shared }
+    }
+}

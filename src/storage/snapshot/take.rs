@@ -7,25 +7,24 @@ use std::sync::Arc;
 
 use uuid::Uuid;
 
-use super::automatic::retired_at;
-use super::format::{Part, SnapshotManifest, check_tag, part_directories, snapshots_directory};
+use super::Snapshots;
+use super::format::{Part, SnapshotManifest, check_tag, part_directories, retired_at, snapshots_directory};
 use crate::base::fs::AtPath;
 use crate::base::{Error, Result, Second};
 use crate::require;
 use crate::schema::Schema;
-use crate::storage::Engine;
+use crate::storage::catalog::Catalog;
 use crate::storage::document::ensure_directory;
 use crate::storage::log::CommitLog;
-use crate::storage::state::catalog::Catalog;
 use crate::storage::state::manifest::TableFiles;
 use crate::storage::state::resources::{Resources, sstable_name, table_directory};
 use crate::storage::table::store::{TableStore, View};
 use crate::storage::upkeep::flush::write_frozen_while;
 
-impl Engine {
+impl Snapshots<'_> {
     /// Takes a snapshot of the part of the schema that `select` returns, and returns its directories. Reads and
     /// writes go on meanwhile, and the compactions of its tables wait.
-    pub fn snapshot(&self, tag: &str, select: impl Fn(&Schema) -> Schema) -> Result<Vec<PathBuf>> {
+    pub fn take(&self, tag: &str, select: impl Fn(&Schema) -> Schema) -> Result<Vec<PathBuf>> {
         let (catalog, log) = (&self.shared.catalog, &self.shared.log);
         let resources = &*catalog.resources;
         check_tag(tag)?;

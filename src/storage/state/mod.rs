@@ -1,7 +1,6 @@
-//! What an engine holds beside its tables' rows, and the manifest that makes it durable.
+//! What an engine holds beside its tables' rows: what they share, and the manifest that names their files.
 
-pub mod catalog;
 pub mod ledger;
 pub mod manifest;
+pub mod reserve;
 pub mod resources;
-pub mod view_notes;

@@ -30,7 +30,7 @@ pub struct Snapshots {
 impl Snapshots {
     pub fn take(&mut self, fixture: &Fixture, batches: usize) -> Result<()> {
         let tag = format!("manual{}", self.taken.len());
-        let taken = fixture.engine().snapshot(&tag, Schema::clone);
+        let taken = fixture.engine().snapshots().take(&tag, Schema::clone);
         self.taken.insert(tag, (batches, taken.is_ok()));
         taken.map(drop)
     }
@@ -39,7 +39,7 @@ impl Snapshots {
     pub fn check(&mut self, fixture: &Fixture, batches: &[Batch]) -> Verdict {
         let mut taken = self.taken.clone();
         self.taken.values_mut().for_each(|(_, is_owed)| *is_owed = false);
-        for snapshot in fixture.engine().snapshots().map_err(|error| error.to_string())? {
+        for snapshot in fixture.engine().snapshots().list().map_err(|error| error.to_string())? {
             let (tag, manual) = (&snapshot.tag, taken.remove(&snapshot.tag));
             let is_owed = manual.is_none_or(|(_, is_acknowledged)| is_acknowledged);
             let restored = match restore(fixture, snapshot.directories.first()) {
@@ -67,7 +67,7 @@ impl Snapshots {
         if batches.iter().any(is_lost) {
             return Err("a truncated table has no snapshot".into());
         }
-        fixture.engine().clear_snapshots(None, &[]).map(drop).map_err(|error| error.to_string())
+        fixture.engine().snapshots().clear(None, &[]).map(drop).map_err(|error| error.to_string())
     }
 }
 
@@ -129,7 +129,7 @@ fn restore_and_import_obey_floors_and_renumber_columns() {
         fixture.clock.advance(Duration::from_secs(2));
         (0..3).for_each(|_| _ = fixture.compact_some().unwrap());
         floors += store.view().runs.iter().filter(|run| !run.floor.is_empty()).count();
-        let parts = fixture.engine().snapshot("first", Schema::clone).unwrap();
+        let parts = fixture.engine().snapshots().take("first", Schema::clone).unwrap();
         assert_eq!(compare(&restore(&fixture, parts.last()).unwrap(), "t", &batches), Ok(()), "seed {seed}");
 
         // There and back, through a table whose columns are numbered in reverse.
@@ -137,7 +137,11 @@ fn restore_and_import_obey_floors_and_renumber_columns() {
         reversed.columns.iter_mut().for_each(|column| column.id = ColumnId(20 - column.id.0));
         let import = |table: Table, parts: &[PathBuf]| {
             fixture.define(table.clone()).unwrap();
-            fixture.engine().import(&fixture.table(&table.name).1, parts, &Progress::default()).unwrap();
+            fixture
+                .engine()
+                .snapshots()
+                .import(&fixture.table(&table.name).1, parts, &Progress::default())
+                .unwrap();
         };
         import(reversed, &parts);
         let only_reversed = |schema: &Schema| {
@@ -145,7 +149,7 @@ fn restore_and_import_obey_floors_and_renumber_columns() {
             schema.keyspaces.values_mut().for_each(|keyspace| _ = Arc::make_mut(keyspace).tables.remove("t"));
             schema
         };
-        import(table("back", 3, 0), &fixture.engine().snapshot("second", only_reversed).unwrap());
+        import(table("back", 3, 0), &fixture.engine().snapshots().take("second", only_reversed).unwrap());
         fixture.stop();
         fixture.disk.lose_power(&mut random);
         fixture.start().unwrap();

@@ -6,10 +6,10 @@ use parking_lot::MutexGuard;
 
 use super::rewrite::{Rewritten, full_merge, rewrite};
 use crate::base::{Result, Second};
+use crate::storage::catalog::Catalog;
 use crate::storage::data::row::Grace;
 use crate::storage::log::CommitLog;
 use crate::storage::sstable::SsTable;
-use crate::storage::state::catalog::Catalog;
 use crate::storage::table::run::Run;
 use crate::storage::table::store::{Frozen, TableStore, View};
 use crate::types::KeyBuf;

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use crate::base::Result;
 use crate::base::fs::AtPath;
 use crate::schema::{Index, Table};
+use crate::storage::catalog::Catalog;
 use crate::storage::data::order::{Lane, Seek};
 use crate::storage::data::postings::{postings_of, vector_of};
 use crate::storage::data::row::Dropped;
@@ -17,7 +18,6 @@ use crate::storage::document::sync_parent;
 use crate::storage::sstable::{
     Access, FileCursor, Segmenting, SideFile, SideFileWriter, SsTable, VectorFileWriter,
 };
-use crate::storage::state::catalog::Catalog;
 use crate::storage::state::resources::Resources;
 use crate::storage::table::store::TableStore;
 

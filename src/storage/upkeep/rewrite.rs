@@ -3,18 +3,18 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use super::column_map::ColumnMap;
 use super::index_build::with_side_files;
 use super::purge::Purge;
 use crate::base::{Progress, Result};
+use crate::storage::catalog::Catalog;
 use crate::storage::data::fragment::{Cover, Fragment};
 use crate::storage::data::key::{END, Partition};
 use crate::storage::data::order::Window;
 use crate::storage::data::row_codec::StoredRow;
 use crate::storage::document::{ensure_directory, sync_parent};
 use crate::storage::merge::{Merge, Policy, Visitor};
-use crate::storage::snapshot::ColumnMap;
 use crate::storage::sstable::{Access, SsTable, SsTableWriter};
-use crate::storage::state::catalog::Catalog;
 use crate::storage::state::resources::{Resources, sstable_name, table_directory};
 use crate::storage::table::store::View;
 use crate::types::KeyBuf;

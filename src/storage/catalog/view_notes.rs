@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Release;
 
-use super::catalog::{Catalog, State};
+use super::{Catalog, State};
 use crate::base::{Io, Result, Timestamp};
 use crate::schema::ColumnId;
 use crate::storage::data::cell::{Cell, Deletion, Life, Stamp};

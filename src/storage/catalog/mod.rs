@@ -6,6 +6,8 @@
 //!    both sets of files give the same answers.
 //! 2. A file or log segment is removed only once a saved manifest does without it.
 
+pub mod view_notes;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,13 +18,13 @@ use arc_swap::ArcSwap;
 use parking_lot::Mutex;
 use uuid::Uuid;
 
-use super::manifest::{Manifest, Retirement, TableFiles};
-use super::resources::Resources;
 use crate::base::Result;
 use crate::schema::{Schema, StorageId, Table};
 use crate::storage::log::CommitLog;
+use crate::storage::state::manifest::{Manifest, Retirement, TableFiles};
+use crate::storage::state::reserve::Reserve;
+use crate::storage::state::resources::Resources;
 use crate::storage::table::store::TableStore;
-use crate::storage::upkeep::room::Reserve;
 
 pub struct Catalog {
     pub resources: Arc<Resources>,

@@ -13,7 +13,7 @@ pub struct ColumnMap(HashMap<ColumnId, ColumnId>);
 
 impl ColumnMap {
     /// Fails unless the target can hold all that the source shows, but for columns that the target has dropped.
-    pub(super) fn new(source: &Table, target: &Table) -> Result<Self> {
+    pub fn new(source: &Table, target: &Table) -> Result<Self> {
         let name = format!("{}.{}", target.keyspace, target.name);
         let (from, to) = (source.primary_key(), target.primary_key());
         require!(

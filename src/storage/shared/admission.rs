@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::background::Shared;
+use super::Shared;
 use crate::base::{Error, Io, Result};
 use crate::storage::compaction::backlog;
 use crate::storage::log::LogTicket;

@@ -1,0 +1,131 @@
+//! Imports point one way: down the tables at the top of docs/architecture.md.
+//!
+//! It reads the sources as rustfmt writes them. Tests may import anything.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// A path from the crate's root, such as `["storage", "log", "CommitLog"]`.
+type ItemPath = Vec<String>;
+
+#[test]
+fn a_module_imports_only_those_below_it() {
+    for folder in ["src", "src/query", "src/storage"] {
+        let rows = documented_rows(folder);
+        let modules: BTreeSet<_> = entries(Path::new(folder)).iter().map(|path| stem(path)).collect();
+        let modules = modules.into_iter().filter(|name| !["lib", "main", "mod", "tests"].contains(&&**name));
+        assert_eq!(Vec::from_iter(modules), Vec::from_iter(rows.keys().cloned()), "the table of {folder}");
+
+        let imports = imports_between_children(Path::new(folder));
+        assert!(imports.len() > rows.len(), "the imports in {folder} were not understood");
+        let upward: Vec<_> = imports.iter().filter(|(from, to, _)| rows[to] <= rows[from]).collect();
+        assert!(upward.is_empty(), "these go against docs/architecture.md: {upward:#?}");
+    }
+}
+
+#[test]
+fn imports_are_found_in_trees_and_in_expressions() {
+    let source = "use super::{a::{B, C as D}, e};\n// use crate::no;\nfn f() { crate::g::h(std::i::J) }";
+    let found = paths_in(source, &["top".into(), "own".into()]);
+    let found: Vec<_> = found.iter().map(|path| path.join("::")).collect();
+    assert_eq!(found, ["top::a::B", "top::a::C", "top::e", "g::h"]);
+}
+
+/// The row of each module in the table whose heading names the folder.
+fn documented_rows(folder: &str) -> BTreeMap<String, usize> {
+    let (page, heading) = (read(Path::new("docs/architecture.md")), format!("| In `{folder}` |"));
+    let table = page.lines().skip_while(|line| !line.starts_with(&heading)).skip(1);
+    let first_cells = table.map_while(|line| line.split('|').nth(1));
+    let rows = first_cells.enumerate().flat_map(|(row, cell)| {
+        cell.split('`').skip(1).step_by(2).map(move |module| (module.to_owned(), row))
+    });
+    rows.collect()
+}
+
+/// Each child of the folder that uses another, with the file in which it does.
+fn imports_between_children(folder: &Path) -> BTreeSet<(String, String, PathBuf)> {
+    let (parent, owners) = (module_of(folder), owners_of_names(folder));
+    let child_in = |path: &[String]| owners.get(path.strip_prefix(&parent[..])?.first()?).cloned();
+    let mut imports = BTreeSet::new();
+    for file in source_files(folder) {
+        let module = module_of(&file);
+        let Some(from) = child_in(&module) else { continue };
+        let used = paths_in(&read(&file), &module).into_iter().filter_map(|path| child_in(&path));
+        imports.extend(used.filter(|to| *to != from).map(|to| (from.clone(), to, file.clone())));
+    }
+    imports
+}
+
+/// The child behind each name in the folder's module: the children themselves, and what it exports from them.
+fn owners_of_names(folder: &Path) -> BTreeMap<String, String> {
+    let children = entries(folder).into_iter().map(|path| stem(&path)).filter(|name| name != "main");
+    let mut owners: BTreeMap<_, _> = children.map(|name| (name.clone(), name)).collect();
+    let root = read(&folder.join(if folder == "src" { "lib.rs" } else { "mod.rs" }));
+    for path in root.split("\npub use ").skip(1).flat_map(use_tree) {
+        owners.extend(path.last().cloned().zip(path.first().cloned()));
+    }
+    owners
+}
+
+/// The paths that start with `crate` or `super` in the source of a module, up to its tests.
+fn paths_in(source: &str, module: &[String]) -> Vec<ItemPath> {
+    let lines = source.lines().take_while(|line| *line != "mod tests {");
+    let code: String = lines.filter(|line| !line.trim_start().starts_with("//")).collect();
+    let starts = ["super::", "crate::"].into_iter().flat_map(|root| code.match_indices(root));
+    let starts = starts.map(|(at, _)| at).filter(|at| !code[..*at].ends_with("::"));
+    let resolve = |path: ItemPath| {
+        let ups = path.iter().take_while(|name| *name == "super").count();
+        if ups == 0 { path[1..].to_vec() } else { [&module[..module.len() - ups], &path[ups..]].concat() }
+    };
+    starts.flat_map(|at| use_tree(&code[at..])).map(resolve).collect()
+}
+
+/// The paths of the tree at the start of `text`: `a::{b, c::d}` has `a::b` and `a::c::d`.
+fn use_tree(text: &str) -> Vec<ItemPath> {
+    let is_in_path = |letter: char| letter.is_alphanumeric() || "_:".contains(letter);
+    let (head, rest) = text.split_at(text.find(|letter| !is_in_path(letter)).unwrap_or(text.len()));
+    let prefix: ItemPath = head.split("::").filter(|name| !name.is_empty()).map(String::from).collect();
+    let Some(group) = rest.strip_prefix('{') else { return vec![prefix] };
+    let (mut depth, mut branches) = (0, vec![group]);
+    for (at, letter) in group.char_indices() {
+        match letter {
+            '{' => depth += 1,
+            '}' if depth == 0 => break,
+            '}' => depth -= 1,
+            ',' if depth == 0 => branches.push(&group[at + 1..]),
+            _ => {}
+        }
+    }
+    let tails = branches.into_iter().flat_map(|branch| use_tree(branch.trim_start()));
+    tails.filter(|tail| !tail.is_empty()).map(|tail| [&prefix[..], &tail].concat()).collect()
+}
+
+fn module_of(path: &Path) -> ItemPath {
+    path.iter()
+        .skip(1)
+        .map(|name| stem(name.as_ref()))
+        .filter(|name| name != "mod" && name != "lib")
+        .collect()
+}
+
+fn source_files(path: &Path) -> Vec<PathBuf> {
+    match path {
+        _ if stem(path) == "tests" => Vec::new(),
+        _ if path.is_dir() => entries(path).iter().flat_map(|entry| source_files(entry)).collect(),
+        _ => vec![path.into()],
+    }
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).expect("a folder of sources").flatten().map(|entry| entry.path());
+    entries.filter(|path| path.is_dir() || path.extension().is_some_and(|ending| ending == "rs")).collect()
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn read(path: &Path) -> String {
+    fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
