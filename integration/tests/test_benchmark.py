@@ -49,6 +49,28 @@ def test_connection_options_are_used_and_kept_apart_in_the_report(bench, new_nod
     assert "asks for no login" in bench(*run, "--user", "someone", "--password", "secret").stderr
 
 
+@pytest.mark.parametrize(
+    ("inputs", "conditions", "workloads"),
+    [
+        ("--key-type bigint --value-size 10", "bigint key, 5 × 10 B", ""),
+        ("--key-type uuid --skew zipf --connections 100", "uuid key, Zipf, 100 connections", ""),
+        ("--key-type composite --columns 200", "composite key, 200 × 40 B", ""),
+        ("--columns 1 --value-size 1000000", "1 × 1,000,000 B", "point-read text-write full-scan"),
+        ("--columns 12 --value-size 11 --skew zipf", "12 × 11 B, Zipf", "point-read slice in-slice batch"),
+    ],
+)
+def test_inputs_are_varied_and_named(bench, new_node, inputs, conditions, workloads):
+    done = bench(*RUN, *aimed_at(new_node().start()), *inputs.split(), *workloads.split())
+    assert done.returncode == 0, done.stderr
+    figures = [line for line in done.stderr.splitlines() if line.startswith("Ilion: ")]
+    assert len(figures) >= 3
+    assert all(f", {conditions}" in figure for figure in figures), done.stderr
+
+
+def test_an_input_that_a_workload_would_ignore_is_refused(bench):
+    assert 'slice does not take the input "uuid key"' in bench(*RUN, "--key-type", "uuid", "slice").stderr
+
+
 def test_it_logs_in(bench, new_node):
     node = new_node(authenticator="PasswordAuthenticator", superuser_password="secret").start()
     run = [*RUN, *aimed_at(node), "--protocol", "5", "point-read"]
@@ -78,6 +100,7 @@ def test_a_wrong_answer_ends_the_run(bench, new_node):
     node = new_node().start()
     damage = {
         "point-read": [f"UPDATE rows SET c4 = 'wrong' WHERE key = 'k{row:011}'" for row in range(0, 1000, 5)],
+        "full-scan": ["DELETE c0 FROM rows WHERE key = 'k00000000001'"],
         "count": ["INSERT INTO rows (key) VALUES ('one too many')"],
         "slice": [f"DELETE FROM wide WHERE p = {p} AND c = 19" for p in range(0, 50, 2)],
         "index": [f"UPDATE tagged SET tag = {1 - row} WHERE id = {row}" for row in (0, 1)],

@@ -86,6 +86,12 @@ impl<'a> RowsView<'a> {
         self.cells.bytes()
     }
 
+    /// Skips `nth` cells, and gives the next.
+    pub fn nth_cell(&mut self, nth: usize) -> Result<Option<&'a [u8]>> {
+        (0..nth).try_for_each(|_| self.cell().map(drop))?;
+        self.cell()
+    }
+
     pub fn finish(&self) -> Result<()> {
         self.cells.expect_end()
     }

@@ -1,6 +1,6 @@
 //! The tables that workloads read: filled, flushed and compacted once, and kept between invocations.
 //!
-//! The table `loaded` names those that are complete and unchanged, with their sizes.
+//! The table `loaded` names those that are complete, with their sizes.
 
 use std::time::Instant;
 
@@ -8,17 +8,21 @@ use anyhow::Result;
 use ilion_integration::wire::{BatchKind, Statement, Value};
 
 use crate::embeddings::{self, DIMENSIONS};
+use crate::inputs::Inputs;
 use crate::options::Plan;
 use crate::pipeline::{Load, Slot};
 use crate::session::{Session, administer};
-use crate::values::{self, COLUMN_DEFINITIONS, COLUMN_NAMES};
+use crate::values;
 use crate::workloads::Workload;
 
 pub const WIDE_PARTITIONS: u64 = 50;
 pub const ROWS_PER_TAG: u64 = 5;
 const NARROW_ROWS_PER_PARTITION: u64 = 1_000;
-/// Small enough that Cassandra warns of neither a batch's size nor its partitions.
-const ROWS_PER_BATCH: u64 = 10;
+/// Enough for a slice, however large the rows are.
+const WIDE_ROWS_MIN: u64 = 20 * WIDE_PARTITIONS;
+/// Small enough that Cassandra warns of neither a batch's partitions nor its size.
+const BATCH_ROWS_MAX: usize = 10;
+const BATCH_BYTES_MAX: usize = 4_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dataset {
@@ -53,51 +57,51 @@ impl Dataset {
 
     pub fn rows(self, plan: &Plan) -> u64 {
         match self {
-            Self::Rows => plan.rows,
-            Self::Wide => plan.rows.next_multiple_of(WIDE_PARTITIONS),
+            Self::Rows => plan.rows(),
+            Self::Wide => plan.rows().max(WIDE_ROWS_MIN).next_multiple_of(WIDE_PARTITIONS),
             Self::Tagged | Self::Attached | Self::Viewed | Self::Vectors => {
-                (plan.rows / 10).next_multiple_of(ROWS_PER_TAG)
+                (plan.rows() / 10).next_multiple_of(ROWS_PER_TAG)
             }
             Self::Narrow => plan.big_rows,
         }
     }
 
-    pub fn definition(self) -> String {
+    pub fn definition(self, inputs: Inputs) -> String {
+        let (key, texts) = (inputs.key_type, inputs.column_names().join(" text, ") + " text");
         match self {
-            Self::Rows => format!("key text PRIMARY KEY, {COLUMN_DEFINITIONS}"),
-            Self::Wide => format!("p int, c int, {COLUMN_DEFINITIONS}, PRIMARY KEY (p, c)"),
+            Self::Rows => format!("{}, {texts}, PRIMARY KEY (({}))", key.definition(), key.column_names()),
+            Self::Wide => format!("p int, c int, {texts}, PRIMARY KEY (p, c)"),
             Self::Vectors => format!("id int PRIMARY KEY, embedding vector<float, {DIMENSIONS}>"),
-            Self::Tagged | Self::Attached | Self::Viewed => {
-                format!("id int PRIMARY KEY, tag int, {COLUMN_DEFINITIONS}")
-            }
+            Self::Tagged | Self::Attached | Self::Viewed => format!("id int PRIMARY KEY, tag int, {texts}"),
             Self::Narrow => "p int, c int, v int, PRIMARY KEY (p, c)".into(),
         }
     }
 
     /// An INSERT of every column, into a table that has this definition.
-    pub fn insert(self, table: &str) -> String {
+    pub fn insert(self, inputs: Inputs, table: &str) -> String {
+        let texts = inputs.column_names().join(", ");
         let columns = match self {
-            Self::Rows => format!("key, {COLUMN_NAMES}"),
-            Self::Wide => format!("p, c, {COLUMN_NAMES}"),
+            Self::Rows => format!("{}, {texts}", inputs.key_type.column_names()),
+            Self::Wide => format!("p, c, {texts}"),
             Self::Vectors => "id, embedding".into(),
-            Self::Tagged | Self::Attached | Self::Viewed => format!("id, tag, {COLUMN_NAMES}"),
+            Self::Tagged | Self::Attached | Self::Viewed => format!("id, tag, {texts}"),
             Self::Narrow => "p, c, v".into(),
         };
         let markers = vec!["?"; columns.split(',').count()].join(", ");
         format!("INSERT INTO $.{table} ({columns}) VALUES ({markers})")
     }
 
-    pub fn cells(self, row: u64, rows: u64) -> Vec<Vec<u8>> {
+    pub fn cells(self, inputs: Inputs, row: u64, rows: u64) -> Vec<Vec<u8>> {
         let int = |number| values::int(number).to_vec();
         let split = |size: u64| vec![int(row / size), int(row % size)];
         let mut cells = match self {
-            Self::Rows => vec![values::key(row).to_vec()],
+            Self::Rows => inputs.key_type.key(row).parts().map(Vec::from).collect(),
             Self::Wide => split(rows / WIDE_PARTITIONS),
             Self::Vectors => return vec![int(row), embeddings::encode(&embeddings::vector(row))],
             Self::Tagged | Self::Attached | Self::Viewed => vec![int(row), int(row % (rows / ROWS_PER_TAG))],
             Self::Narrow => return [split(NARROW_ROWS_PER_PARTITION), vec![int(row)]].concat(),
         };
-        cells.extend(values::columns(row).map(Vec::from));
+        cells.extend(inputs.texts().of(row).map(Vec::from));
         cells
     }
 
@@ -111,15 +115,17 @@ impl Dataset {
         })
     }
 
-    /// Call before changing the table, so that its next reader loads it afresh.
-    pub fn forget(self, session: &mut Session) -> Result<()> {
-        session.query(&format!("DELETE FROM $.loaded WHERE name = '{}'", self.table())).map(drop)
+    /// Call with `false` before writing the table's rows again, so that its next reader compacts it first.
+    pub fn mark_compacted(self, session: &mut Session, is_compacted: bool) -> Result<()> {
+        let mark = format!("'{}', {}, {is_compacted}", self.table(), self.rows(session.plan));
+        session.query(&format!("INSERT INTO $.loaded (name, size, compacted) VALUES ({mark})")).map(drop)
     }
 
     fn fill(self, session: &mut Session) -> Result<()> {
-        let (table, rows, start) = (self.table(), self.rows(session.plan), Instant::now());
-        self.forget(session)?;
-        session.replace_table(table, &self.definition())?;
+        let (table, inputs) = (self.table(), session.plan.inputs);
+        let (rows, start) = (self.rows(session.plan), Instant::now());
+        session.query(&format!("DELETE FROM $.loaded WHERE name = '{table}'"))?;
+        session.replace_table(table, &self.definition(inputs))?;
         if matches!(self, Self::Tagged | Self::Attached) {
             let class = if self == Self::Attached { " USING 'sai'" } else { "" };
             session.query(&format!("CREATE INDEX ON $.{table} (tag){class}"))?;
@@ -127,10 +133,10 @@ impl Dataset {
         if self == Self::Viewed {
             session.create_view(table)?;
         }
-        let insert = session.prepare(&self.insert(table))?;
-        fill(session, &insert, rows, |row| self.cells(row, rows))?;
+        let insert = session.prepare(&self.insert(inputs, table))?;
+        fill(session, &insert, rows, |row| self.cells(inputs, row, rows))?;
         eprintln!("filled {table} with {rows} rows in {:.1?}", start.elapsed());
-        Ok(())
+        self.mark_compacted(session, false)
     }
 }
 
@@ -141,46 +147,43 @@ pub fn load(session: &mut Session, workloads: &[&Workload]) -> Result<()> {
     session.query(
         "CREATE TABLE IF NOT EXISTS $.loaded (name text PRIMARY KEY, size bigint, compacted boolean)",
     )?;
-    let mut filled = Vec::new();
+    let mut uncompacted = Vec::new();
     for dataset in workloads.iter().filter_map(|workload| workload.dataset) {
-        let is_ready = dataset.is_compacted(session)?.is_some_and(|done| done || plan.admin.is_none());
-        if !is_ready && !filled.contains(&dataset) {
+        let is_compacted = dataset.is_compacted(session)?;
+        if is_compacted.is_none() {
             dataset.fill(session)?;
-            filled.push(dataset);
+        }
+        if is_compacted != Some(true) && !uncompacted.contains(&dataset) {
+            uncompacted.push(dataset);
         }
     }
-    if let Some(admin) = &plan.admin
-        && !filled.is_empty()
-    {
-        let view = filled.contains(&Dataset::Viewed).then_some("viewed_view");
-        let tables = filled.iter().map(|dataset| dataset.table()).chain(view).collect::<Vec<_>>().join(" ");
-        let start = Instant::now();
-        administer(admin, &format!("flush {} {tables}", plan.keyspace))?;
-        administer(admin, &format!("compact {} {tables}", plan.keyspace))?;
-        eprintln!("flushed and compacted {tables} in {:.1?}", start.elapsed());
-    }
-    for dataset in filled {
-        let mark = format!("'{}', {}, {}", dataset.table(), dataset.rows(plan), plan.admin.is_some());
-        session.query(&format!("INSERT INTO $.loaded (name, size, compacted) VALUES ({mark})"))?;
-    }
-    Ok(())
+    let Some(admin) = plan.admin.as_ref().filter(|_| !uncompacted.is_empty()) else { return Ok(()) };
+    let view = uncompacted.contains(&Dataset::Viewed).then_some("viewed_view");
+    let tables = uncompacted.iter().map(|dataset| dataset.table()).chain(view).collect::<Vec<_>>().join(" ");
+    let start = Instant::now();
+    administer(admin, &format!("flush {} {tables}", plan.keyspace()))?;
+    administer(admin, &format!("compact {} {tables}", plan.keyspace()))?;
+    eprintln!("flushed and compacted {tables} in {:.1?}", start.elapsed());
+    uncompacted.into_iter().try_for_each(|dataset| dataset.mark_compacted(session, true))
 }
 
 /// Runs a prepared INSERT with `cells(row)` for each row below `rows`.
 pub fn fill(session: &Session, insert: &[u8], rows: u64, cells: impl Fn(u64) -> Vec<Vec<u8>>) -> Result<()> {
-    session.pipeline()?.run_to(&mut Fill { insert, rows, cells }, rows.div_ceil(ROWS_PER_BATCH))
+    let batch_rows = (BATCH_BYTES_MAX / cells(0).concat().len()).clamp(1, BATCH_ROWS_MAX) as u64;
+    session.pipeline()?.run_to(&mut Fill { insert, rows, batch_rows, cells }, rows.div_ceil(batch_rows))
 }
 
 struct Fill<'a, F> {
     insert: &'a [u8],
     rows: u64,
+    batch_rows: u64,
     cells: F,
 }
 
 impl<F: Fn(u64) -> Vec<Vec<u8>>> Load for Fill<'_, F> {
     fn send(&mut self, slot: Slot) -> u64 {
-        let first = slot.number * ROWS_PER_BATCH;
-        let rows: Vec<_> = (first..self.rows.min(first + ROWS_PER_BATCH)).map(&self.cells).collect();
+        let first = slot.number * self.batch_rows;
+        let rows: Vec<_> = (first..self.rows.min(first + self.batch_rows)).map(&self.cells).collect();
         let rows: Vec<Vec<_>> =
             rows.iter().map(|row| row.iter().map(|cell| Value::Bytes(cell)).collect()).collect();
         let statements: Vec<_> =

@@ -6,6 +6,9 @@ mod aging;
 mod datasets;
 mod embeddings;
 mod goals;
+mod inputs;
+mod keyed;
+mod keys;
 mod launch;
 mod measure;
 mod options;
@@ -24,7 +27,7 @@ use clap::Parser;
 
 use options::{Plan, Recording, Target};
 use session::Session;
-use workloads::{WORKLOADS, Workload};
+use workloads::{Choice, WORKLOADS, Workload};
 
 /// Loads any running CQL server with one cheap client, and checks every answer.
 #[derive(Parser)]
@@ -33,9 +36,16 @@ enum Command {
     /// Lists the workloads.
     List,
     /// Fills the tables that the workloads read, unless they are there already.
-    Load(Plan),
+    Load {
+        #[command(flatten)]
+        choice: Choice,
+        #[command(flatten)]
+        plan: Plan,
+    },
     /// Loads what is missing, then measures the workloads.
     Run {
+        #[command(flatten)]
+        choice: Choice,
         #[command(flatten)]
         plan: Plan,
         #[command(flatten)]
@@ -75,13 +85,17 @@ fn main() -> Result<()> {
                 println!("{:<16}{}", workload.name, workload.summary);
             }
         }
-        Command::Load(plan) => datasets::load(&mut Session::open(&plan)?, &Workload::chosen(&plan))?,
-        Command::Run { plan, recording, sync } => run(&plan, &recording, sync)?,
+        Command::Load { choice, plan } => {
+            datasets::load(&mut Session::open(&plan)?, &choice.workloads(&plan)?)?
+        }
+        Command::Run { choice, plan, recording, sync } => {
+            run(&choice.workloads(&plan)?, &plan, &recording, sync)?
+        }
         Command::Age(options) => aging::run(&options)?,
         Command::Launch { target, recording, restart, command } => {
             let (pid, measurement) = launch::time(&target, &command)?;
             recording.keep(
-                &target,
+                target.conditions(),
                 match restart {
                     Some(restart) => restart.label(measurement),
                     None => measurement,
@@ -97,8 +111,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn run(plan: &Plan, recording: &Recording, sync: results::SyncMode) -> Result<()> {
-    let chosen = Workload::chosen(plan);
+fn run(chosen: &[&Workload], plan: &Plan, recording: &Recording, sync: results::SyncMode) -> Result<()> {
     for (index, workload) in chosen.iter().enumerate() {
         let step = || {
             let mut session = Session::open(plan)?;
@@ -108,7 +121,7 @@ fn run(plan: &Plan, recording: &Recording, sync: results::SyncMode) -> Result<()
             }
             let mut measurement = measure::workload(workload, &mut session)?;
             measurement.sync = workload.writes.then_some(sync);
-            recording.keep(&plan.target, measurement)
+            recording.keep(plan.conditions(), measurement)
         };
         step().with_context(|| format!("workload {}", workload.name))?;
     }

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::options::{CONNECTIONS, IN_FLIGHT};
 use crate::pipeline::{Load, Pipeline};
 use crate::process::Process;
 use crate::results::{Measurement, Run, Unit};
@@ -59,8 +58,6 @@ pub fn workload(workload: &Workload, session: &mut Session) -> Result<Measuremen
     let plan = session.plan;
     let mut measurement = Measurement::new(workload.name, workload.unit);
     measurement.size = workload.size(plan);
-    let shape = (plan.connections, plan.in_flight);
-    measurement.concurrency = (shape != (CONNECTIONS, IN_FLIGHT)).then_some(shape);
     if let Some(dataset) = workload.dataset
         && dataset.is_compacted(session)? != Some(true)
     {

@@ -5,15 +5,16 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum, value_parser};
 use ilion_integration::wire::{Client, Options, Tls, Version};
 
-use crate::results::{self, Measurement};
-use crate::workloads::WORKLOADS;
+use crate::inputs::Inputs;
+use crate::results::{self, Measurement, grouped};
 
-pub const CONNECTIONS: u16 = 4;
-pub const IN_FLIGHT: i16 = 64;
+const CONNECTIONS: u16 = 4;
+const IN_FLIGHT: u64 = 64;
+/// On one connection. More would only wait in buffers.
+const BYTES_IN_FLIGHT: u64 = 2 << 20;
 
 #[derive(Args)]
 pub struct Target {
@@ -54,7 +55,7 @@ impl Target {
     }
 
     /// How the connections differ from the method's.
-    fn conditions(&self) -> Vec<String> {
+    pub fn conditions(&self) -> Vec<String> {
         let conditions = [
             (self.protocol == Version::V5, "v5"),
             (self.compression == Compression::Lz4, "LZ4"),
@@ -67,10 +68,6 @@ impl Target {
 
 #[derive(Args)]
 pub struct Plan {
-    /// Workloads, as `list` names them. The default is all that Cassandra can run too.
-    #[arg(value_parser = PossibleValuesParser::new(WORKLOADS.iter().map(|workload| workload.name)))]
-    #[arg(hide_possible_values = true)]
-    pub workloads: Vec<String>,
     #[command(flatten)]
     pub target: Target,
     /// The server's process, for its CPU time, its memory and its compiler threads.
@@ -79,25 +76,27 @@ pub struct Plan {
     /// A shell command that runs nodetool's operations, with {} for their arguments.
     #[arg(long, value_name = "COMMAND")]
     pub admin: Option<String>,
-    /// The benchmark creates and drops tables in this keyspace.
+    /// The benchmark creates and drops tables in keyspaces whose names start so.
     #[arg(long, default_value = "ilion_bench")]
-    pub keyspace: String,
+    keyspace: String,
 
-    /// Rows in the tables that are read and written.
+    /// Rows in the tables that are read and written. There are fewer where they are larger.
     #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u64).range(1_000..1 << 31))]
-    pub rows: u64,
+    rows: u64,
     /// Rows that big-count counts.
     #[arg(long, default_value_t = 10_000_000, value_parser = value_parser!(u64).range(1..1 << 31))]
     pub big_rows: u64,
     /// Edits before the playlist is read. Cassandra fails the read above 100,000.
     #[arg(long, default_value_t = 90_000)]
     pub edits: u64,
+    #[command(flatten)]
+    pub inputs: Inputs,
 
     #[arg(long, default_value_t = CONNECTIONS, value_parser = value_parser!(u16).range(1..))]
     pub connections: u16,
-    /// Requests in flight on each connection.
-    #[arg(long, default_value_t = IN_FLIGHT, value_parser = value_parser!(i16).range(1..=1024))]
-    pub in_flight: i16,
+    /// Requests in flight on each connection [default: 64, or fewer with many connections or large rows]
+    #[arg(long, value_parser = value_parser!(i16).range(1..=1024))]
+    in_flight: Option<i16>,
     /// Measured runs of each workload.
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
     pub runs: u32,
@@ -112,6 +111,35 @@ pub struct Plan {
     pub warmup_max: Duration,
 }
 
+impl Plan {
+    /// Each shape of row has its own, so that its tables outlast runs with other shapes.
+    pub fn keyspace(&self) -> String {
+        self.keyspace.clone() + &self.inputs.suffix()
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.inputs.shrink(self.rows)
+    }
+
+    pub fn in_flight(&self) -> i16 {
+        let share = u64::from(CONNECTIONS) * IN_FLIGHT / u64::from(self.connections);
+        let fitting = BYTES_IN_FLIGHT / self.inputs.row_bytes();
+        self.in_flight.unwrap_or(share.min(fitting).clamp(1, IN_FLIGHT) as i16)
+    }
+
+    /// How the run differs from the method.
+    pub fn conditions(&self) -> Vec<String> {
+        let connections = match self.connections {
+            CONNECTIONS => None,
+            1 => Some("1 connection".into()),
+            many => Some(format!("{} connections", grouped(many.into()))),
+        };
+        let in_flight = self.in_flight.map(|each| format!("{each} in flight on each"));
+        let inputs = self.inputs.varied().map(|(_, name)| name);
+        inputs.chain(connections).chain(in_flight).chain(self.target.conditions()).collect()
+    }
+}
+
 #[derive(Args)]
 pub struct Recording {
     /// The server's name in reports.
@@ -124,9 +152,9 @@ pub struct Recording {
 
 impl Recording {
     /// Shows a measurement and saves it at once, so a later failure does not lose it.
-    pub fn keep(&self, target: &Target, mut measurement: Measurement) -> Result<()> {
+    pub fn keep(&self, conditions: Vec<String>, mut measurement: Measurement) -> Result<()> {
         measurement.server.clone_from(&self.server);
-        measurement.connection = target.conditions();
+        measurement.conditions.extend(conditions);
         eprintln!("{measurement}");
         self.out.as_ref().map_or(Ok(()), |file| results::append(file, measurement))
     }

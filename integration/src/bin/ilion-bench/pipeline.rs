@@ -3,17 +3,19 @@
 //! # Invariants
 //!
 //! 1. Each reply is checked, and its stream takes the next request at once. Each read from a socket is
-//!    followed by one write, and nothing is allocated per request.
+//!    followed by one write.
 //! 2. A run starts and ends with nothing in flight, so its time covers all the work that it counts.
 //! 3. Timestamps rise with request numbers, so the later write wins whichever arrives first.
 
+use std::os::fd::OwnedFd;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use ilion_integration::wire::{BatchKind, Client, Frame, Parameters, Request, Statement, Value};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::buffer::spare_capacity;
+use rustix::event::{Timespec, epoll};
 
-use crate::options::Plan;
+use crate::options::Target;
 use crate::session::{PAGE_SIZE, Session};
 use crate::values::expect_void;
 
@@ -78,16 +80,30 @@ struct Connection {
 
 pub struct Pipeline {
     connections: Vec<Connection>,
+    /// Watches each connection, under its index.
+    epoll: OwnedFd,
+    ready: Vec<epoll::Event>,
     first_timestamp: i64,
     sent: u64,
 }
 
 impl Pipeline {
-    pub fn connect(plan: &Plan, in_flight: i16) -> Result<Self> {
-        let connect =
-            |_| Ok(Connection { client: plan.target.connect()?, tags: vec![None; in_flight as usize] });
+    pub fn connect(target: &Target, connections: u16, in_flight: i16) -> Result<Self> {
+        let epoll = epoll::create(epoll::CreateFlags::CLOEXEC)?;
+        let connect = |index: u16| {
+            let client = target.connect()?;
+            epoll::add(
+                &epoll,
+                client.socket(),
+                epoll::EventData::new_u64(index.into()),
+                epoll::EventFlags::IN,
+            )?;
+            Ok(Connection { client, tags: vec![None; in_flight as usize] })
+        };
         Ok(Self {
-            connections: (0..plan.connections).map(connect).collect::<Result<_>>()?,
+            connections: (0..connections).map(connect).collect::<Result<_>>()?,
+            epoll,
+            ready: Vec::with_capacity(connections.into()),
             first_timestamp: SystemTime::UNIX_EPOCH.elapsed()?.as_micros() as i64,
             sent: 0,
         })
@@ -111,9 +127,6 @@ impl Pipeline {
 
     /// Sends while fewer than `limit(sent)` have been sent. The limit is asked once for each wake-up.
     fn run(&mut self, load: &mut impl Load, limit: impl Fn(u64) -> u64) -> Result<()> {
-        let sockets = self.connections.iter().map(|connection| connection.client.socket().try_clone());
-        let sockets = sockets.collect::<Result<Vec<_>, _>>()?;
-        let mut polled: Vec<_> = sockets.iter().map(|socket| PollFd::new(socket, PollFlags::IN)).collect();
         let (mut answered, first_limit) = (self.sent, limit(self.sent));
         for index in 0..self.connections.len() {
             for stream in 0..self.connections[index].tags.len() {
@@ -122,10 +135,11 @@ impl Pipeline {
             self.connections[index].client.flush()?;
         }
         while answered < self.sent {
-            ensure!(poll(&mut polled, Some(&SILENCE_MAX))? > 0, "the server has stopped answering");
+            epoll::wait(&self.epoll, spare_capacity(&mut self.ready), Some(&SILENCE_MAX))?;
+            ensure!(!self.ready.is_empty(), "the server has stopped answering");
             let limit = limit(self.sent);
-            for (index, _) in polled.iter().enumerate().filter(|(_, socket)| !socket.revents().is_empty()) {
-                answered += self.exchange(load, index, limit)?;
+            while let Some(event) = self.ready.pop() {
+                answered += self.exchange(load, event.data.u64() as usize, limit)?;
             }
         }
         Ok(())

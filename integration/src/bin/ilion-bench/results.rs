@@ -65,11 +65,8 @@ pub struct Measurement {
     pub size: Option<u64>,
     /// Given for workloads that write.
     pub sync: Option<SyncMode>,
-    /// Connections, and requests in flight on each, where they are not the default.
-    pub concurrency: Option<(u16, i16)>,
-    /// The protocol, compression, TLS and login, where they are not the default.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub connection: Vec<String>,
+    /// The inputs and the ways of connecting that are not the method's.
+    pub conditions: Vec<String>,
     pub unit: Unit,
     pub runs: Vec<Run>,
     /// Where the measurement fell short of the method.
@@ -85,8 +82,7 @@ impl Measurement {
             workload: workload.into(),
             size: None,
             sync: None,
-            concurrency: None,
-            connection: Vec::new(),
+            conditions: Vec::new(),
             unit,
             runs: Vec::new(),
             caveats: Vec::new(),
@@ -106,12 +102,10 @@ impl Measurement {
             SyncMode::Periodic => "periodic sync".into(),
             SyncMode::Group => "synced".into(),
         });
-        let concurrency =
-            self.concurrency.map(|(connections, each)| format!("{connections} × {each} in flight"));
-        [Some(self.workload.clone()), sync, size, concurrency]
+        [Some(self.workload.clone()), sync, size]
             .into_iter()
             .flatten()
-            .chain(self.connection.iter().cloned())
+            .chain(self.conditions.iter().cloned())
             .collect::<Vec<_>>()
             .join(", ")
     }
@@ -156,7 +150,7 @@ pub fn figure(value: Option<f64>) -> String {
     grouped(((value / step).round() * step) as u64)
 }
 
-fn grouped(number: u64) -> String {
+pub fn grouped(number: u64) -> String {
     if number < 1_000 {
         number.to_string()
     } else {

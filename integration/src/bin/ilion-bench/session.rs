@@ -8,6 +8,7 @@ use ilion_integration::wire::{Client, Outcome, Parameters, Row, Statement};
 use crate::options::Plan;
 use crate::pipeline::Pipeline;
 use crate::process::Process;
+use crate::values::shown;
 
 /// The default of the stock drivers.
 pub const PAGE_SIZE: i32 = 5_000;
@@ -29,7 +30,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn qualify(&self, statement: &str) -> String {
-        statement.replace("$.", &format!("{}.", self.plan.keyspace))
+        statement.replace("$.", &format!("{}.", self.plan.keyspace()))
     }
 
     /// Runs a statement, and returns the rows of all its pages.
@@ -46,9 +47,8 @@ impl<'a> Session<'a> {
     pub fn expect<T: AsRef<[u8]>>(&mut self, statement: &str, expected: &[T]) -> Result<()> {
         let cells = self.query(statement)?.concat();
         if !cells.iter().map(Option::as_deref).eq(expected.iter().map(|cell| Some(cell.as_ref()))) {
-            let show = |cell: &[u8]| cell.escape_ascii().to_string();
-            let actual: Vec<_> = cells.iter().take(20).map(|cell| cell.as_deref().map(show)).collect();
-            let expected: Vec<_> = expected.iter().map(|cell| show(cell.as_ref())).collect();
+            let actual: Vec<_> = cells.iter().take(20).map(|cell| cell.as_deref().map(shown)).collect();
+            let expected: Vec<_> = expected.iter().take(20).map(|cell| shown(cell.as_ref())).collect();
             bail!("a wrong answer to {}: expected {expected:?}, got {actual:?}", self.qualify(statement));
         }
         Ok(())
@@ -63,7 +63,7 @@ impl<'a> Session<'a> {
     pub fn create_keyspace(&mut self) -> Result<()> {
         if !std::mem::replace(&mut self.has_keyspace, true) {
             let replication = "{'class': 'SimpleStrategy', 'replication_factor': 1}";
-            let keyspace = &self.plan.keyspace;
+            let keyspace = self.plan.keyspace();
             self.query(&format!(
                 "CREATE KEYSPACE IF NOT EXISTS {keyspace} WITH replication = {replication}"
             ))?;
@@ -108,7 +108,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn pipeline(&self) -> Result<Pipeline> {
-        Pipeline::connect(self.plan, self.plan.in_flight)
+        Pipeline::connect(&self.plan.target, self.plan.connections, self.plan.in_flight())
     }
 }
 

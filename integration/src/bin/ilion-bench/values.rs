@@ -1,5 +1,7 @@
 //! The benchmark's data. Every value follows from a number, so answers are checked with nothing stored.
 
+use std::slice::ChunksExact;
+
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use ilion_integration::wire::{Frame, Outcome, RowsView};
@@ -9,7 +11,6 @@ pub type Text = [u8; 40];
 pub type Columns = [Text; 5];
 
 pub const COLUMN_NAMES: &str = "c0, c1, c2, c3, c4";
-pub const COLUMN_DEFINITIONS: &str = "c0 text, c1 text, c2 text, c3 text, c4 text";
 
 /// `k` and the row's number in eleven digits.
 pub fn key(mut row: u64) -> Key {
@@ -27,14 +28,50 @@ pub fn int(number: u64) -> [u8; 4] {
 }
 
 /// Random text that LZ4 cannot shrink, over the 32 characters from `<` to `[`, which need no escapes.
-pub fn columns(seed: u64) -> Columns {
+#[inline]
+fn fill_with_text(seed: u64, words: &mut [[u8; 8]]) {
     const EACH_BYTE: u64 = u64::MAX / 0xFF;
     let mut random = Rng::with_seed(seed);
-    let mut columns: Columns = [[0; _]; _];
-    for word in columns.as_flattened_mut().as_chunks_mut().0 {
+    for word in words {
         *word = ((random.u64(..) & (0x1F * EACH_BYTE)) + u64::from(b'<') * EACH_BYTE).to_le_bytes();
     }
+}
+
+/// The values of a row of the method's shape.
+pub fn columns(seed: u64) -> Columns {
+    let mut columns: Columns = [[0; _]; _];
+    fill_with_text(seed, columns.as_flattened_mut().as_chunks_mut().0);
     columns
+}
+
+/// Makes the values of rows of any shape. For the method's they equal [`columns`].
+#[derive(Clone)]
+pub struct Texts {
+    words: Vec<[u8; 8]>,
+    pub columns: usize,
+    value_bytes: usize,
+}
+
+impl Texts {
+    pub fn new(columns: usize, value_bytes: usize) -> Self {
+        Self { words: vec![[0; _]; (columns * value_bytes).div_ceil(8)], columns, value_bytes }
+    }
+
+    /// Makes the values of several rows at once.
+    pub fn times(self, rows: usize) -> Self {
+        Self::new(self.columns * rows, self.value_bytes)
+    }
+
+    pub fn of(&mut self, seed: u64) -> ChunksExact<'_, u8> {
+        fill_with_text(seed, &mut self.words);
+        self.words.as_flattened()[..self.columns * self.value_bytes].chunks_exact(self.value_bytes)
+    }
+}
+
+pub fn write_quoted(text: &[u8], out: &mut Vec<u8>) {
+    out.push(b'\'');
+    out.extend_from_slice(text);
+    out.push(b'\'');
 }
 
 /// Replaces `out` with a row's JSON, spaced the way SELECT JSON spaces it.
@@ -80,6 +117,10 @@ impl<'a> Answer<'a> {
         expect_equal(self.take()?, expected)
     }
 
+    pub fn expect_all<'b>(&mut self, mut cells: impl Iterator<Item = &'b [u8]>) -> Result<()> {
+        cells.try_for_each(|cell| self.expect(cell))
+    }
+
     pub fn expect_columns(&mut self, seed: u64) -> Result<()> {
         columns(seed).iter().try_for_each(|column| self.expect(column))
     }
@@ -87,13 +128,16 @@ impl<'a> Answer<'a> {
 
 #[inline]
 pub fn expect_equal(actual: &[u8], expected: &[u8]) -> Result<()> {
-    ensure!(
-        actual == expected,
-        "expected \"{}\", got \"{}\"",
-        expected.escape_ascii(),
-        actual.escape_ascii()
-    );
+    ensure!(actual == expected, "expected {}, got {}", shown(expected), shown(actual));
     Ok(())
+}
+
+/// For a message. A long value is cut short.
+pub fn shown(cell: &[u8]) -> String {
+    match cell.split_at_checked(400) {
+        Some((start, _)) => format!("{} bytes from \"{}\"", cell.len(), start.escape_ascii()),
+        None => format!("\"{}\"", cell.escape_ascii()),
+    }
 }
 
 pub fn expect_void(frame: &Frame) -> Result<()> {

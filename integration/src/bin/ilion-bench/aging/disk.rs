@@ -40,7 +40,7 @@ pub struct TableFiles {
 
 impl TableFiles {
     pub fn of(study: &Study, table: &str) -> Result<Self> {
-        let (directory, keyspace) = (&study.options.data_dir, &study.options.plan.keyspace);
+        let (directory, keyspace) = (&study.options.data_dir, study.options.plan.keyspace());
         let root = directory.canonicalize().with_context(|| format!("opening {}", directory.display()))?;
         let names = ['.', '/'].map(|separator| format!("/{keyspace}{separator}{table}-"));
         Ok(Self { root, server: study.server.clone(), names })

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
-use clap::{Arg, Args, ValueEnum, value_parser};
+use clap::{Args, ValueEnum, value_parser};
 use ilion_integration::wire::Frame;
 
 use crate::goals::Bound;
@@ -43,10 +43,12 @@ const CASES: [(&str, Case); 9] = [
 ];
 
 #[derive(Args)]
-#[command(mut_arg("workloads", name_cases))]
 #[command(mut_arg("edits", |edits| edits.default_value("1000000").help("Edits of the playlist and the list")))]
 #[command(mut_arg("pid", |pid| pid.required(true)), mut_arg("admin", |admin| admin.required(true)))]
 pub struct Options {
+    /// The default is all.
+    #[arg(value_parser = PossibleValuesParser::new(CASES.map(|(name, _)| name)))]
+    cases: Vec<String>,
     #[command(flatten)]
     plan: Plan,
     #[command(flatten)]
@@ -63,14 +65,6 @@ pub struct Options {
     /// A table has settled once its files have not changed for this long.
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     calm: std::time::Duration,
-}
-
-fn name_cases(names: Arg) -> Arg {
-    names
-        .value_name("CASES")
-        .value_parser(PossibleValuesParser::new(CASES.map(|(name, _)| name)))
-        .hide_possible_values(false)
-        .help("The default is all")
 }
 
 /// When a server that is launched again was stopped.
@@ -93,10 +87,11 @@ impl Restart {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let Options { plan, .. } = options;
-    let is_chosen = |name: &str| plan.workloads.is_empty() || plan.workloads.iter().any(|each| each == name);
+    let Options { plan, cases, .. } = options;
+    let is_chosen = |name: &str| cases.is_empty() || cases.iter().any(|each| each == name);
     let (pid, admin) = plan.pid.zip(plan.admin.as_deref()).context("--pid and --admin are needed")?;
     for (name, case) in CASES.iter().filter(|(name, _)| is_chosen(name)) {
+        plan.inputs.check_among(&[], name)?;
         let mut study = Study { session: Session::open(plan)?, server: Process::new(pid), admin, options };
         case(&mut study)
             .and_then(|()| study.session.drop_scratch_tables())
@@ -115,7 +110,7 @@ struct Study<'a> {
 
 impl Study<'_> {
     fn operate(&self, verb: &str, table: &str) -> Result<()> {
-        administer(self.admin, &format!("{verb} {} {table}", self.options.plan.keyspace))
+        administer(self.admin, &format!("{verb} {} {table}", self.options.plan.keyspace()))
     }
 
     fn flush_and_compact(&self, table: &str) -> Result<()> {
@@ -137,7 +132,7 @@ impl Study<'_> {
     fn keep(&self, size: u64, measurement: Measurement) -> Result<()> {
         self.options
             .recording
-            .keep(&self.options.plan.target, Measurement { size: Some(size), ..measurement })
+            .keep(self.options.plan.conditions(), Measurement { size: Some(size), ..measurement })
     }
 
     /// Keeps a figure with the figure that it is held against.

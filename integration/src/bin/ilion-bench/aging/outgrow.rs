@@ -2,16 +2,15 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
-use ilion_integration::wire::{Parameters, Request, Statement};
+use anyhow::{Context, Result};
 
 use super::churn::{self, ROW_BYTES, Versions};
 use super::disk::TableFiles;
 use super::{Study, mebibytes};
 use crate::goals::Bound;
 use crate::results::{Measurement, Unit};
-use crate::session::{PAGE_SIZE, administer};
-use crate::values::{self, COLUMN_NAMES, expect_equal};
+use crate::session::administer;
+use crate::workloads::Scan;
 
 const TABLE: &str = "outgrown";
 const TIMES_MEMORY: u64 = 10;
@@ -40,13 +39,13 @@ pub fn outgrow(study: &mut Study) -> Result<()> {
     let reads = study.measure("outgrown reads", Unit::RequestsPerSecond, reader)?;
     keep_step(study, reads)?;
 
-    let start = Instant::now();
-    scan(study, rows)?;
+    let (mut scan, start) = (Scan::new(&mut study.session, TABLE, rows)?, Instant::now());
+    scan.run()?;
     keep_step(study, pace("outgrown scan", start))?;
 
     let files = TableFiles::of(study, TABLE)?;
     let (before, start) = (files.bytes_at_rest()?, Instant::now());
-    let (admin, compact) = (study.admin, format!("compact {} {TABLE}", study.options.plan.keyspace));
+    let (admin, compact) = (study.admin, format!("compact {} {TABLE}", study.options.plan.keyspace()));
     let spare = files.peak_during(|| administer(admin, &compact))?.saturating_sub(before);
     keep_step(study, pace("outgrown compaction", start))?;
     let spare = mebibytes("spare disk for a major compaction", spare);
@@ -59,40 +58,13 @@ pub fn outgrow(study: &mut Study) -> Result<()> {
 /// Checks every row that `outgrow` left, and then times their TRUNCATE.
 pub fn truncate(study: &mut Study) -> Result<()> {
     let rows = rows(study);
-    scan(study, rows).context("reading the table that `outgrow` leaves")?;
+    Scan::new(&mut study.session, TABLE, rows)
+        .and_then(|mut scan| scan.run())
+        .context("reading the table that `outgrow` leaves")?;
     let start = Instant::now();
     study.session.query(&format!("TRUNCATE $.{TABLE}"))?;
     let time = Measurement::single("truncate", Unit::Milliseconds, start.elapsed().as_secs_f64() * 1e3);
     study.session.expect::<&str>(&format!("SELECT key FROM $.{TABLE} LIMIT 1"), &[])?;
     study.session.query(&format!("DROP TABLE $.{TABLE}"))?;
     study.keep(rows, time.within(Bound::AtMost(100.0)))
-}
-
-/// Pages through the table, and checks that it has each row once, with all its cells.
-fn scan(study: &Study, rows: u64) -> Result<()> {
-    let mut client = study.options.plan.target.connect()?;
-    let text = study.session.qualify(&format!("SELECT key, {COLUMN_NAMES} FROM $.{TABLE}"));
-    let (mut missing, mut state) = (vec![true; rows as usize], None::<Vec<u8>>);
-    loop {
-        let paging_state = state.as_deref();
-        let parameters = Parameters { page_size: Some(PAGE_SIZE), paging_state, ..Parameters::default() };
-        client.queue(0, &Request::Run(Statement::Text(&text), parameters));
-        client.flush()?;
-        let mut page = client.receive()?.rows()?;
-        for _ in 0..page.row_count {
-            let key = page.cell()?.unwrap_or_default();
-            let row: u64 = str::from_utf8(key)?.trim_start_matches('k').parse()?;
-            let is_new = missing.get_mut(row as usize).is_some_and(std::mem::take);
-            ensure!(is_new, "a wrong answer: row {row} is repeated or was never written");
-            for column in values::columns(row) {
-                expect_equal(page.cell()?.unwrap_or_default(), &column).context("a wrong answer")?;
-            }
-        }
-        page.finish()?;
-        state = page.paging_state.map(Vec::from);
-        if state.is_none() {
-            ensure!(!missing.contains(&true), "a wrong answer: the scan lacks rows");
-            return Ok(());
-        }
-    }
 }

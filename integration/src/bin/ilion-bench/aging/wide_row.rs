@@ -24,22 +24,22 @@ struct Shape {
 
 pub fn seek(study: &mut Study) -> Result<()> {
     let (plan, rows) = (&study.options.plan, study.options.plan.big_rows);
-    let point = read(study, "a point read", Shape { rows: plan.rows, width: 1 }, LZ4)?;
+    let point = read(study, "a point read", Shape { rows: plan.rows(), width: 1 }, LZ4)?;
     let wide = read(study, "one row of a wide partition", Shape { rows, width: rows }, LZ4)?;
     study.compare(rows, wide, &point, TWICE)
 }
 
 pub fn compressed(study: &mut Study) -> Result<()> {
-    let shape = Shape { rows: study.options.plan.rows / 10, width: 1 };
+    let shape = Shape { rows: study.options.plan.rows() / 10, width: 1 };
     let plain = read(study, "uncompressed", shape, "{'enabled': 'false'}")?;
     let zstd = read(study, "cached read with Zstd", shape, "{'class': 'ZstdCompressor'}")?;
     study.compare(shape.rows, zstd, &plain, Bound::Open)
 }
 
 fn read(study: &mut Study, name: &str, shape: Shape, compression: &str) -> Result<Measurement> {
-    study.session.scratch_table(TABLE, &Dataset::Narrow.definition())?;
+    study.session.scratch_table(TABLE, &Dataset::Narrow.definition(study.options.plan.inputs))?;
     study.session.query(&format!("ALTER TABLE $.{TABLE} WITH compression = {compression}"))?;
-    let insert = study.session.prepare(&Dataset::Narrow.insert(TABLE))?;
+    let insert = study.session.prepare(&Dataset::Narrow.insert(study.options.plan.inputs, TABLE))?;
     fill(&study.session, &insert, shape.rows, |row| {
         [row / shape.width, row % shape.width, row].map(|number| int(number).to_vec()).into()
     })?;

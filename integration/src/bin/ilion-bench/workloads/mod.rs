@@ -2,6 +2,7 @@
 
 mod playlist;
 mod reads;
+mod scans;
 mod serial;
 mod slices;
 mod updates;
@@ -10,8 +11,14 @@ mod views;
 mod writes;
 
 use anyhow::{Context, Result};
+use clap::Args;
+use clap::builder::PossibleValuesParser;
+
+pub use self::scans::Scan;
 
 use crate::datasets::Dataset;
+use crate::inputs::Input;
+use crate::keyed::Form;
 use crate::measure::{Job, Pipelined};
 use crate::options::Plan;
 use crate::pipeline::Load;
@@ -19,6 +26,10 @@ use crate::results::Unit;
 use crate::session::Session;
 
 type Started = Result<Box<dyn Job>>;
+
+pub const ALL_INPUTS: &[Input] = &[Input::Key, Input::Values, Input::Skew];
+pub const ROW_INPUTS: &[Input] = &[Input::Key, Input::Values];
+const WIDE_INPUTS: &[Input] = &[Input::Values, Input::Skew];
 
 pub struct Workload {
     pub name: &'static str,
@@ -28,6 +39,8 @@ pub struct Workload {
     pub dataset: Option<Dataset>,
     /// Whether the server's sync mode bears on the figure.
     pub writes: bool,
+    /// Those that it can vary.
+    inputs: &'static [Input],
     /// The size of a workload that has no dataset.
     own_size: Option<fn(&Plan) -> u64>,
 }
@@ -36,14 +49,26 @@ pub const WORKLOADS: &[Workload] = &[
     Workload::new("idle-memory", "resident memory of a server that has done nothing", serial::idle)
         .measured_in(Unit::Mebibytes),
     Workload::new("options", "OPTIONS: the cost of the socket and the frame alone", reads::options),
-    Workload::new("point-read", "one row by its key, prepared", reads::prepared).reading(Dataset::Rows),
-    Workload::new("text-read", "the same as plain text", reads::text).reading(Dataset::Rows),
+    Workload::new("point-read", "one row by its key, prepared", |session| {
+        reads::by_key(session, Dataset::Rows, Form::Prepared)
+    })
+    .reading(Dataset::Rows)
+    .taking(ALL_INPUTS),
+    Workload::new("text-read", "the same as plain text", |session| {
+        reads::by_key(session, Dataset::Rows, Form::Text)
+    })
+    .reading(Dataset::Rows)
+    .taking(ALL_INPUTS),
     Workload::new("json-read", "the same with SELECT JSON", reads::json).reading(Dataset::Rows),
-    Workload::new("slice", "20 rows of a wide partition", slices::forward).reading(Dataset::Wide),
+    Workload::new("slice", "20 rows of a wide partition", slices::forward)
+        .reading(Dataset::Wide)
+        .taking(WIDE_INPUTS),
     Workload::new("reversed-slice", "the same against the clustering order", slices::reversed)
-        .reading(Dataset::Wide),
+        .reading(Dataset::Wide)
+        .taking(WIDE_INPUTS),
     Workload::new("in-slice", "two rows from each of nine partitions, by IN", slices::across_partitions)
-        .reading(Dataset::Wide),
+        .reading(Dataset::Wide)
+        .taking(WIDE_INPUTS),
     Workload::new("index", "five rows by a secondary index", reads::indexed).reading(Dataset::Tagged),
     Workload::new("sai", "five rows by a storage-attached index", reads::attached).reading(Dataset::Attached),
     Workload::new("sai-range", "20 rows by a range of that index", reads::attached_range)
@@ -54,13 +79,19 @@ pub const WORKLOADS: &[Workload] = &[
     Workload::new("vector-search", "the ten nearest of them, at a recall of 0.95", vectors::search)
         .reading(Dataset::Vectors),
     Workload::new("view-read", "five rows of a materialized view", views::read).reading(Dataset::Viewed),
-    Workload::new("filtered-scan", "one row found by ALLOW FILTERING", serial::filtered_scan)
+    Workload::new("full-scan", "every row of a table, in pages", scans::full)
+        .reading(Dataset::Rows)
+        .taking(ROW_INPUTS)
+        .measured_in(Unit::RowsPerSecond),
+    Workload::new("filtered-scan", "one row found by ALLOW FILTERING", scans::filtered)
+        .taking(ROW_INPUTS)
         .reading(Dataset::Rows)
         .measured_in(Unit::RowsPerSecond),
-    Workload::new("count", "count(*) of a table", |session| serial::count(session, Dataset::Rows))
+    Workload::new("count", "count(*) of a table", |session| scans::count(session, Dataset::Rows))
+        .taking(ROW_INPUTS)
         .reading(Dataset::Rows)
         .measured_in(Unit::RowsPerSecond),
-    Workload::new("big-count", "the same over --big-rows", |session| serial::count(session, Dataset::Narrow))
+    Workload::new("big-count", "the same over --big-rows", |session| scans::count(session, Dataset::Narrow))
         .reading(Dataset::Narrow)
         .measured_in(Unit::RowsPerSecond),
     Workload::new("playlist-new", "the head of a playlist that was never edited", playlist::new)
@@ -68,20 +99,28 @@ pub const WORKLOADS: &[Workload] = &[
     Workload::new("playlist", "the same after --edits inserts and deletes", playlist::edited)
         .sized(|plan| plan.edits)
         .measured_in(Unit::CpuMicroseconds),
-    Workload::new("write", "INSERT of one row, prepared", writes::prepared).sized(|plan| plan.rows).writing(),
-    Workload::new("json-write", "the same with INSERT JSON", writes::json).sized(|plan| plan.rows).writing(),
+    Workload::new("write", "INSERT of one row, prepared", writes::prepared)
+        .sized(Plan::rows)
+        .taking(ALL_INPUTS)
+        .writing(),
+    Workload::new("text-write", "the same as plain text", writes::text)
+        .sized(Plan::rows)
+        .taking(ALL_INPUTS)
+        .writing(),
+    Workload::new("json-write", "the same with INSERT JSON", writes::json).sized(Plan::rows).writing(),
     Workload::new(
         "indexed-write",
         "the prepared INSERT, with three storage-attached indexes",
         writes::indexed,
     )
-    .sized(|plan| plan.rows)
+    .sized(Plan::rows)
     .writing(),
     Workload::new("batch", "a logged batch of five rows of one partition", writes::batch)
-        .sized(|plan| plan.rows)
+        .taking(WIDE_INPUTS)
+        .sized(Plan::rows)
         .writing(),
     Workload::new("view-write", "INSERT of one row, which moves in a materialized view", views::write)
-        .sized(|plan| plan.rows)
+        .sized(Plan::rows)
         .writing(),
     Workload::new("collections", "half overwrites and half reads of a list", updates::lists)
         .sized(updates::keys)
@@ -91,6 +130,7 @@ pub const WORKLOADS: &[Workload] = &[
         .sized(updates::keys)
         .writing(),
     Workload::new("mixed", "half point reads and half writes of one table", writes::mixed)
+        .taking(ALL_INPUTS)
         .reading(Dataset::Rows)
         .writing(),
     Workload::new("schema-cycle", "CREATE TABLE, INSERT, TRUNCATE and DROP TABLE", serial::schema_cycle)
@@ -107,6 +147,7 @@ impl Workload {
             unit: Unit::RequestsPerSecond,
             dataset: None,
             writes: false,
+            inputs: &[],
             own_size: None,
         }
     }
@@ -123,6 +164,10 @@ impl Workload {
         Self { writes: true, ..self }
     }
 
+    const fn taking(self, inputs: &'static [Input]) -> Self {
+        Self { inputs, ..self }
+    }
+
     const fn sized(self, size: fn(&Plan) -> u64) -> Self {
         Self { own_size: Some(size), ..self }
     }
@@ -135,17 +180,33 @@ impl Workload {
         self.dataset.map(|dataset| dataset.rows(plan)).or(self.own_size.map(|size| size(plan)))
     }
 
-    /// Those that the plan names. With no names: all but the big count, and what needs an absent `--pid`.
-    pub fn chosen(plan: &Plan) -> Vec<&'static Self> {
-        let is_default = |workload: &Self| {
-            let needs_pid = matches!(workload.unit, Unit::CpuMicroseconds | Unit::Mebibytes);
-            workload.dataset != Some(Dataset::Narrow) && (plan.pid.is_some() || !needs_pid)
-        };
-        let is_chosen = |workload: &&Self| match plan.workloads.as_slice() {
-            [] => is_default(workload),
+    fn is_default(&self, plan: &Plan) -> bool {
+        let needs_pid = matches!(self.unit, Unit::CpuMicroseconds | Unit::Mebibytes);
+        self.dataset != Some(Dataset::Narrow)
+            && (plan.pid.is_some() || !needs_pid)
+            && plan.inputs.check_among(self.inputs, self.name).is_ok()
+    }
+}
+
+#[derive(Args)]
+pub struct Choice {
+    /// Workloads, as `list` names them. The default is all that take the inputs, but for the largest.
+    #[arg(value_parser = PossibleValuesParser::new(WORKLOADS.iter().map(|workload| workload.name)))]
+    #[arg(hide_possible_values = true)]
+    workloads: Vec<String>,
+}
+
+impl Choice {
+    /// In the order in which they run.
+    pub fn workloads(&self, plan: &Plan) -> Result<Vec<&'static Workload>> {
+        let is_chosen = |workload: &&Workload| match self.workloads.as_slice() {
+            [] => workload.is_default(plan),
             names => names.iter().any(|name| name == workload.name),
         };
-        WORKLOADS.iter().filter(is_chosen).collect()
+        let checked = |workload: &'static Workload| {
+            plan.inputs.check_among(workload.inputs, workload.name).map(|()| workload)
+        };
+        WORKLOADS.iter().filter(is_chosen).map(checked).collect()
     }
 }
 

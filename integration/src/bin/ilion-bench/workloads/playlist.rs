@@ -36,9 +36,12 @@ fn start(session: &mut Session, edits: u64) -> Started {
         session.expect(SELECT, &[&head.to_be_bytes()[..], &values::columns(head)[0]])?;
         read_time = start.elapsed();
     }
-    let in_flight = if read_time > PIPELINED_READ_MAX { 1 } else { session.plan.in_flight };
+    let in_flight = if read_time > PIPELINED_READ_MAX { 1 } else { session.plan.in_flight() };
     let reader = ReadHead { select: session.prepare(SELECT)?, head: edits };
-    Ok(Box::new(Pipelined(Pipeline::connect(session.plan, in_flight)?, reader)))
+    Ok(Box::new(Pipelined(
+        Pipeline::connect(&session.plan.target, session.plan.connections, in_flight)?,
+        reader,
+    )))
 }
 
 struct Edit {

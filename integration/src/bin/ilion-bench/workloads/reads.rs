@@ -1,20 +1,24 @@
 //! Reads of single rows, by key and by index, chosen at random with a fixed seed.
 
+use std::iter;
+
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
-use ilion_integration::wire::{Frame, Request, Statement};
+use ilion_integration::wire::{Frame, Request};
 
 use super::{Started, pipelined};
 use crate::datasets::{Dataset, ROWS_PER_TAG};
+use crate::inputs::Inputs;
+use crate::keyed::{Form, Keyed};
 use crate::pipeline::{Load, Slot};
 use crate::session::Session;
-use crate::values::{self, Answer, COLUMN_NAMES, Key};
+use crate::values::{self, Answer, COLUMN_NAMES, Texts};
 
 pub fn options(session: &mut Session) -> Started {
     pipelined(session, Options)
 }
 
-struct Options;
+pub struct Options;
 
 impl Load for Options {
     fn send(&mut self, slot: Slot) -> u64 {
@@ -29,70 +33,72 @@ impl Load for Options {
     }
 }
 
-pub fn prepared(session: &mut Session) -> Started {
-    let load = PointRead::prepared(session)?;
+pub fn by_key(session: &mut Session, dataset: Dataset, form: Form) -> Started {
+    let load = PointRead::new(session, dataset, form)?;
     pipelined(session, load)
 }
 
-pub fn text(session: &mut Session) -> Started {
-    let text = session.qualify(&format!("SELECT {COLUMN_NAMES} FROM $.rows WHERE key = '"));
-    pipelined(session, PointRead::new(session, Form::Text { prefix_bytes: text.len(), text }))
-}
-
-pub fn json(session: &mut Session) -> Started {
-    let select = session.prepare(&format!("SELECT JSON key, {COLUMN_NAMES} FROM $.rows WHERE key = ?"))?;
-    pipelined(session, PointRead::new(session, Form::Json { select, expected: Vec::new() }))
+/// A SELECT of the values of one row of a table like [`Dataset::Rows`].
+pub fn select_by_key(inputs: Inputs, table: &str) -> String {
+    let (names, key) = (inputs.column_names().join(", "), inputs.key_type.restriction());
+    format!("SELECT {names} FROM $.{table} WHERE {key}")
 }
 
 pub struct PointRead {
-    form: Form,
+    select: Keyed,
+    inputs: Inputs,
+    texts: Texts,
     rows: u64,
     random: Rng,
 }
 
-enum Form {
-    Prepared { select: Vec<u8> },
-    Text { text: String, prefix_bytes: usize },
-    Json { select: Vec<u8>, expected: Vec<u8> },
-}
-
 impl PointRead {
-    fn new(session: &Session, form: Form) -> Self {
-        Self { form, rows: Dataset::Rows.rows(session.plan), random: Rng::with_seed(0) }
+    pub fn new(session: &mut Session, dataset: Dataset, form: Form) -> Result<Self> {
+        let (inputs, rows) = (session.plan.inputs, dataset.rows(session.plan));
+        let select = Keyed::new(session, form, &select_by_key(inputs, dataset.table()))?;
+        Ok(Self { select, inputs, texts: inputs.texts(), rows, random: Rng::with_seed(0) })
     }
 
-    pub fn prepared(session: &mut Session) -> Result<Self> {
-        let select = session.prepare(&format!("SELECT {COLUMN_NAMES} FROM $.rows WHERE key = ?"))?;
-        Ok(Self::new(session, Form::Prepared { select }))
-    }
-
-    pub fn random_row(&mut self) -> (u64, Key) {
-        let row = self.random.u64(..self.rows);
-        (row, values::key(row))
+    pub fn random_row(&mut self) -> u64 {
+        self.inputs.skew.pick(&mut self.random, self.rows)
     }
 }
 
 impl Load for PointRead {
     fn send(&mut self, slot: Slot) -> u64 {
-        let (row, key) = self.random_row();
-        match &mut self.form {
-            Form::Prepared { select } | Form::Json { select, .. } => slot.execute(select, [&key]),
-            Form::Text { text, prefix_bytes } => {
-                text.truncate(*prefix_bytes);
-                text.extend(key.map(char::from));
-                text.push('\'');
-                slot.run(Statement::Text(text), &[]);
-            }
-        }
+        let row = self.random_row();
+        self.select.send(slot, &self.inputs.key_type.key(row), iter::empty());
         row
     }
 
     fn check(&mut self, row: u64, frame: &Frame) -> Result<()> {
-        if let Form::Json { expected, .. } = &mut self.form {
-            values::json(&values::key(row), &values::columns(row), expected);
-            return Answer::check(frame, 1, 1, |answer| answer.expect(expected));
-        }
-        Answer::check(frame, 1, 5, |answer| answer.expect_columns(row))
+        Answer::check(frame, 1, self.texts.columns, |answer| answer.expect_all(self.texts.of(row)))
+    }
+}
+
+pub fn json(session: &mut Session) -> Started {
+    let select = session.prepare(&format!("SELECT JSON key, {COLUMN_NAMES} FROM $.rows WHERE key = ?"))?;
+    let rows = Dataset::Rows.rows(session.plan);
+    pipelined(session, JsonRead { select, rows, random: Rng::with_seed(0), expected: Vec::new() })
+}
+
+struct JsonRead {
+    select: Vec<u8>,
+    rows: u64,
+    random: Rng,
+    expected: Vec<u8>,
+}
+
+impl Load for JsonRead {
+    fn send(&mut self, slot: Slot) -> u64 {
+        let row = self.random.u64(..self.rows);
+        slot.execute(&self.select, [&values::key(row)]);
+        row
+    }
+
+    fn check(&mut self, row: u64, frame: &Frame) -> Result<()> {
+        values::json(&values::key(row), &values::columns(row), &mut self.expected);
+        Answer::check(frame, 1, 1, |answer| answer.expect(&self.expected))
     }
 }
 

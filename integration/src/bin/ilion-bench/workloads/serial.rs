@@ -1,15 +1,12 @@
-//! Workloads that send one statement at a time: scans, schema changes, and idling.
+//! Workloads that send one statement at a time: schema changes, and idling.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use fastrand::Rng;
 
 use super::Started;
-use crate::datasets::Dataset;
 use crate::measure::{Job, Tally};
 use crate::session::Session;
-use crate::values;
 
 /// Repeats a step that does `operations` and returns how much of its time counts.
 struct Repeated<F> {
@@ -32,25 +29,10 @@ pub fn repeated(operations: u64, step: impl FnMut(&mut Session) -> Result<Durati
     Ok(Box::new(Repeated { operations, step }))
 }
 
-fn timed(session: &mut Session, statement: &str, expected: &[&[u8]]) -> Result<Duration> {
+pub fn timed(session: &mut Session, statement: &str, expected: &[&[u8]]) -> Result<Duration> {
     let start = Instant::now();
     session.expect(statement, expected)?;
     Ok(start.elapsed())
-}
-
-pub fn filtered_scan(session: &mut Session) -> Started {
-    let (rows, mut random) = (Dataset::Rows.rows(session.plan), Rng::with_seed(0));
-    repeated(rows, move |session| {
-        let row = random.u64(..rows);
-        let [_, _, wanted, ..] = values::columns(row);
-        let select = format!("SELECT key FROM $.rows WHERE c2 = '{}' ALLOW FILTERING", wanted.escape_ascii());
-        timed(session, &select, &[&values::key(row)])
-    })
-}
-
-pub fn count(session: &mut Session, dataset: Dataset) -> Started {
-    let (rows, select) = (dataset.rows(session.plan), format!("SELECT count(*) FROM $.{}", dataset.table()));
-    repeated(rows, move |session| timed(session, &select, &[&rows.to_be_bytes()]))
 }
 
 pub fn schema_cycle(session: &mut Session) -> Started {

@@ -6,9 +6,10 @@ use ilion_integration::wire::Frame;
 
 use super::{Started, pipelined};
 use crate::datasets::{Dataset, WIDE_PARTITIONS};
+use crate::inputs::Skew;
 use crate::pipeline::{Load, Slot};
 use crate::session::Session;
-use crate::values::{self, Answer, COLUMN_NAMES};
+use crate::values::{self, Answer, Texts};
 
 const SLICE_ROWS: u64 = 20;
 const IN_PARTITIONS: u64 = 9;
@@ -28,9 +29,14 @@ pub fn across_partitions(session: &mut Session) -> Started {
 }
 
 fn start(session: &mut Session, shape: Shape, clauses: &str) -> Started {
-    let select = session.prepare(&format!("SELECT c, {COLUMN_NAMES} FROM $.wide WHERE {clauses}"))?;
+    let inputs = session.plan.inputs;
+    let names = inputs.column_names().join(", ");
+    let select = session.prepare(&format!("SELECT c, {names} FROM $.wide WHERE {clauses}"))?;
     let width = Dataset::Wide.rows(session.plan) / WIDE_PARTITIONS;
-    pipelined(session, Slice { select, shape, width, random: Rng::with_seed(0) })
+    pipelined(
+        session,
+        Slice { select, shape, width, texts: inputs.texts(), skew: inputs.skew, random: Rng::with_seed(0) },
+    )
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +61,8 @@ struct Slice {
     shape: Shape,
     /// Rows in a partition.
     width: u64,
+    texts: Texts,
+    skew: Skew,
     random: Rng,
 }
 
@@ -62,8 +70,8 @@ impl Load for Slice {
     /// The tag is the number of the least row that the slice holds.
     fn send(&mut self, slot: Slot) -> u64 {
         let (partitions, rows) = self.shape.extent();
-        let partition = self.random.u64(..=WIDE_PARTITIONS - partitions);
-        let least = self.random.u64(..=self.width - rows);
+        let partition = self.skew.pick(&mut self.random, WIDE_PARTITIONS - partitions + 1);
+        let least = self.skew.pick(&mut self.random, self.width - rows + 1);
         let (select, int) = (&self.select, values::int);
         match self.shape {
             Shape::Forward => slot.execute(select, [&int(partition), &int(least)]),
@@ -80,12 +88,12 @@ impl Load for Slice {
     fn check(&mut self, least: u64, frame: &Frame) -> Result<()> {
         let (partitions, rows) = self.shape.extent();
         let clustering = least % self.width;
-        Answer::check(frame, partitions * rows, 6, |answer| {
+        Answer::check(frame, partitions * rows, 1 + self.texts.columns, |answer| {
             for partition in 0..partitions {
                 for nth in 0..rows {
                     let offset = if matches!(self.shape, Shape::Reversed) { rows - 1 - nth } else { nth };
                     answer.expect(&values::int(clustering + offset))?;
-                    answer.expect_columns(least + partition * self.width + offset)?;
+                    answer.expect_all(self.texts.of(least + partition * self.width + offset))?;
                 }
             }
             Ok(())

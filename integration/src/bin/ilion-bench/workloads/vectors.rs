@@ -34,7 +34,7 @@ pub fn build(session: &mut Session) -> Started {
 fn create_index(session: &mut Session) -> Result<Duration> {
     let built = format!(
         "SELECT index_name FROM system.\"IndexInfo\" WHERE table_name = '{}' AND index_name = 'by_embedding'",
-        session.plan.keyspace
+        session.plan.keyspace()
     );
     let start = Instant::now();
     session.query(CREATE_INDEX)?;

@@ -7,15 +7,16 @@ use ilion_integration::wire::Frame;
 use super::writes::read_backs;
 use super::{Started, pipelined};
 use crate::datasets::{Dataset, ROWS_PER_TAG};
+use crate::inputs::Skew;
 use crate::pipeline::{Load, Slot};
 use crate::session::Session;
 use crate::values::{self, Answer, COLUMN_NAMES};
 
 pub fn write(session: &mut Session) -> Started {
-    session.scratch_table("moved", &Dataset::Viewed.definition())?;
+    session.scratch_table("moved", &Dataset::Viewed.definition(session.plan.inputs))?;
     session.create_view("moved")?;
-    let insert = session.prepare(&Dataset::Viewed.insert("moved"))?;
-    pipelined(session, Write { insert, keys: session.plan.rows })
+    let insert = session.prepare(&Dataset::Viewed.insert(session.plan.inputs, "moved"))?;
+    pipelined(session, Write { insert, keys: session.plan.rows() })
 }
 
 /// Cycles through the keys. Each lap gives a row a new tag, and so moves it to another partition of the view.
@@ -44,7 +45,7 @@ impl Load for Write {
             let (tag, id) = (self.tag(number), number % self.keys);
             format!("SELECT {COLUMN_NAMES} FROM $.moved_view WHERE tag = {tag} AND id = {id}")
         };
-        read_backs(sent, self.keys).try_for_each(|number| {
+        read_backs(sent, self.keys, Skew::Uniform).try_for_each(|(number, _)| {
             session.expect(&select(number), &values::columns(number))?;
             number
                 .checked_sub(self.keys)

@@ -1,57 +1,75 @@
-//! Inserts of whole rows. They cycle through the keys with new values, and the latest are read back.
+//! Inserts of whole rows. Each has new values, and the latest are read back.
 
-use std::array;
+use std::{array, iter};
 
 use anyhow::Result;
 use ilion_integration::wire::{BatchKind, Frame, Statement, Value};
 
-use super::reads::PointRead;
+use super::reads::{PointRead, select_by_key};
 use super::{Started, pipelined};
 use crate::datasets::Dataset;
+use crate::inputs::{Inputs, Skew};
+use crate::keyed::{Form, Keyed, Template};
 use crate::pipeline::{Load, Slot};
 use crate::session::Session;
-use crate::values::{self, COLUMN_NAMES, Key, expect_void};
+use crate::values::{self, Texts, expect_void};
 
-const READ_BACKS: u64 = 100;
+const READ_BACKS: usize = 100;
 const BATCH_ROWS: usize = 5;
 
-/// Request numbers spread over the last `keys` of `sent`, whose writes nothing has replaced.
-pub fn read_backs(sent: u64, keys: u64) -> impl Iterator<Item = u64> {
-    let latest = sent.min(keys);
-    (sent - latest..sent).step_by(latest.div_ceil(READ_BACKS).max(1) as usize)
+/// A sample of the late writes that nothing has replaced: the number of each, and its key.
+pub fn read_backs(sent: u64, keys: u64, skew: Skew) -> impl Iterator<Item = (u64, u64)> {
+    let mut is_unseen = vec![true; keys as usize];
+    let writes =
+        (sent.saturating_sub(keys)..sent).rev().map(|number| (number, skew.key_of_write(number, keys)));
+    let latest: Vec<_> = writes.filter(|&(_, key)| std::mem::take(&mut is_unseen[key as usize])).collect();
+    let step = latest.len().div_ceil(READ_BACKS).max(1);
+    latest.into_iter().step_by(step)
 }
 
-fn insert_row(slot: Slot, insert: &[u8], key: &Key, seed: u64) {
-    let [c0, c1, c2, c3, c4] = &values::columns(seed);
-    slot.execute(insert, [key, c0, c1, c2, c3, c4]);
+/// Writes rows of a table like [`Dataset::Rows`].
+struct Insert {
+    statement: Keyed,
+    inputs: Inputs,
+    texts: Texts,
+}
+
+impl Insert {
+    fn new(session: &mut Session, table: &str, form: Form) -> Result<Self> {
+        let inputs = session.plan.inputs;
+        let statement = Keyed::new(session, form, &Dataset::Rows.insert(inputs, table))?;
+        Ok(Self { statement, inputs, texts: inputs.texts() })
+    }
+
+    fn send(&mut self, slot: Slot, row: u64, seed: u64) {
+        self.statement.send(slot, &self.inputs.key_type.key(row), self.texts.of(seed));
+    }
 }
 
 pub fn prepared(session: &mut Session) -> Started {
-    start(session, &Dataset::Rows.insert("written"), None, &[])
+    start(session, Form::Prepared, &[])
+}
+
+pub fn text(session: &mut Session) -> Started {
+    start(session, Form::Text, &[])
 }
 
 pub fn indexed(session: &mut Session) -> Started {
-    start(session, &Dataset::Rows.insert("written"), None, &[0, 1, 2])
+    start(session, Form::Prepared, &[0, 1, 2])
 }
 
-pub fn json(session: &mut Session) -> Started {
-    start(session, "INSERT INTO $.written JSON ?", Some(Vec::new()), &[])
-}
-
-fn start(session: &mut Session, insert: &str, json: Option<Vec<u8>>, indexed: &'static [usize]) -> Started {
-    session.scratch_table("written", &Dataset::Rows.definition())?;
+fn start(session: &mut Session, form: Form, indexed: &'static [usize]) -> Started {
+    session.scratch_table("written", &Dataset::Rows.definition(session.plan.inputs))?;
     for column in indexed {
         session.query(&format!("CREATE INDEX ON $.written (c{column}) USING 'sai'"))?;
     }
-    let insert = session.prepare(insert)?;
-    pipelined(session, Write { insert, keys: session.plan.rows, json, indexed })
+    let insert = Insert::new(session, "written", form)?;
+    pipelined(session, Write { insert, keys: session.plan.rows(), indexed })
 }
 
 struct Write {
-    insert: Vec<u8>,
+    insert: Insert,
     keys: u64,
-    /// The buffer of the JSON form.
-    json: Option<Vec<u8>>,
     /// The numbers of the columns that have an index.
     indexed: &'static [usize],
 }
@@ -59,86 +77,117 @@ struct Write {
 impl Load for Write {
     fn send(&mut self, slot: Slot) -> u64 {
         let number = slot.number;
-        let key = values::key(number % self.keys);
-        if let Some(json) = &mut self.json {
-            values::json(&key, &values::columns(number), json);
-            slot.execute(&self.insert, [json]);
-        } else {
-            insert_row(slot, &self.insert, &key, number);
-        }
+        self.insert.send(slot, self.insert.inputs.skew.key_of_write(number, self.keys), number);
         number
     }
 
     fn verify(&self, session: &mut Session, sent: u64) -> Result<()> {
-        read_backs(sent, self.keys).try_for_each(|number| {
-            let key = values::key(number % self.keys);
-            let select = format!("SELECT {COLUMN_NAMES} FROM $.written WHERE key = '{}'", key.escape_ascii());
-            let columns = values::columns(number);
-            for &at in self.indexed {
-                let look_up =
-                    format!("SELECT key FROM $.written WHERE c{at} = '{}'", columns[at].escape_ascii());
-                session.expect(&look_up, &[key])?;
-            }
-            session.expect(&select, &columns)
-        })
+        verify_written(session, sent, self.indexed)
+    }
+}
+
+fn verify_written(session: &mut Session, sent: u64, indexed: &[usize]) -> Result<()> {
+    let inputs = session.plan.inputs;
+    let (mut select, mut texts) = (Template::new(&select_by_key(inputs, "written")), inputs.texts());
+    read_backs(sent, session.plan.rows(), inputs.skew).try_for_each(|(number, row)| {
+        let (key, columns): (_, Vec<_>) = (inputs.key_type.key(row), texts.of(number).collect());
+        for &at in indexed {
+            let look_up = format!("SELECT key FROM $.written WHERE c{at} = '{}'", columns[at].escape_ascii());
+            session.expect(&look_up, &[values::key(row)])?;
+        }
+        session.expect(select.fill(&key, iter::empty()), &columns)
+    })
+}
+
+pub fn json(session: &mut Session) -> Started {
+    session.scratch_table("written", &Dataset::Rows.definition(session.plan.inputs))?;
+    let insert = session.prepare("INSERT INTO $.written JSON ?")?;
+    pipelined(session, JsonWrite { insert, keys: session.plan.rows(), json: Vec::new() })
+}
+
+struct JsonWrite {
+    insert: Vec<u8>,
+    keys: u64,
+    json: Vec<u8>,
+}
+
+impl Load for JsonWrite {
+    fn send(&mut self, slot: Slot) -> u64 {
+        let number = slot.number;
+        values::json(&values::key(number % self.keys), &values::columns(number), &mut self.json);
+        slot.execute(&self.insert, [&self.json]);
+        number
+    }
+
+    fn verify(&self, session: &mut Session, sent: u64) -> Result<()> {
+        verify_written(session, sent, &[])
     }
 }
 
 pub fn batch(session: &mut Session) -> Started {
-    session.scratch_table("batched", &Dataset::Wide.definition())?;
-    let insert = session.prepare(&Dataset::Wide.insert("batched"))?;
-    pipelined(session, Batch { insert, partitions: session.plan.rows / BATCH_ROWS as u64 })
+    let inputs = session.plan.inputs;
+    session.scratch_table("batched", &Dataset::Wide.definition(inputs))?;
+    let insert = session.prepare(&Dataset::Wide.insert(inputs, "batched"))?;
+    let partitions = session.plan.rows() / BATCH_ROWS as u64;
+    pipelined(session, Batch { insert, partitions, inputs, texts: inputs.texts().times(BATCH_ROWS) })
 }
 
 struct Batch {
     insert: Vec<u8>,
     partitions: u64,
-}
-
-impl Batch {
-    fn rows(number: u64) -> [values::Columns; BATCH_ROWS] {
-        array::from_fn(|nth| values::columns(number * BATCH_ROWS as u64 + nth as u64))
-    }
+    inputs: Inputs,
+    /// Of all the rows of a batch.
+    texts: Texts,
 }
 
 impl Load for Batch {
     fn send(&mut self, slot: Slot) -> u64 {
-        let number = slot.number;
-        let (partition, rows) = (values::int(number % self.partitions), Self::rows(number));
+        let (number, columns) = (slot.number, self.texts.columns / BATCH_ROWS);
+        let partition = values::int(self.inputs.skew.key_of_write(number, self.partitions));
         let clusterings: [_; BATCH_ROWS] = array::from_fn(|nth| values::int(nth as u64));
-        let bound: [_; BATCH_ROWS] = array::from_fn(|nth| {
-            let [c0, c1, c2, c3, c4] = &rows[nth];
-            [&partition[..], &clusterings[nth], c0, c1, c2, c3, c4].map(Value::Bytes)
+        let mut texts = self.texts.of(number);
+        let bound: [Vec<_>; _] = clusterings.each_ref().map(|clustering| {
+            [&partition[..], clustering]
+                .into_iter()
+                .chain(texts.by_ref().take(columns))
+                .map(Value::Bytes)
+                .collect()
         });
-        let statements = bound.each_ref().map(|row| (Statement::Prepared(&self.insert), &row[..]));
-        slot.batch(BatchKind::Logged, &statements);
+        slot.batch(
+            BatchKind::Logged,
+            &bound.each_ref().map(|row| (Statement::Prepared(&self.insert), &row[..])),
+        );
         number
     }
 
     fn verify(&self, session: &mut Session, sent: u64) -> Result<()> {
-        read_backs(sent, self.partitions).try_for_each(|number| {
-            let select =
-                format!("SELECT {COLUMN_NAMES} FROM $.batched WHERE p = {}", number % self.partitions);
-            session.expect(&select, Self::rows(number).as_flattened())
+        let (names, mut texts) = (self.inputs.column_names().join(", "), self.texts.clone());
+        read_backs(sent, self.partitions, self.inputs.skew).try_for_each(|(number, partition)| {
+            let select = format!("SELECT {names} FROM $.batched WHERE p = {partition}");
+            session.expect(&select, &texts.of(number).collect::<Vec<_>>())
         })
     }
 }
 
 pub fn mixed(session: &mut Session) -> Started {
-    Dataset::Rows.forget(session)?;
-    let insert = session.prepare(&Dataset::Rows.insert("rows"))?;
-    let reads = PointRead::prepared(session)?;
-    pipelined(session, Mixed { insert, reads })
+    let load = Mixed::new(session)?;
+    pipelined(session, load)
 }
 
 /// Writes give a row the values that it has, so a read has one right answer whichever comes first.
-struct Mixed {
-    insert: Vec<u8>,
+pub struct Mixed {
+    insert: Insert,
     reads: PointRead,
 }
 
 impl Mixed {
     const WRITE: u64 = u64::MAX;
+
+    pub fn new(session: &mut Session) -> Result<Self> {
+        Dataset::Rows.mark_compacted(session, false)?;
+        let insert = Insert::new(session, Dataset::Rows.table(), Form::Prepared)?;
+        Ok(Self { insert, reads: PointRead::new(session, Dataset::Rows, Form::Prepared)? })
+    }
 }
 
 impl Load for Mixed {
@@ -146,8 +195,8 @@ impl Load for Mixed {
         if slot.number.is_multiple_of(2) {
             return self.reads.send(slot);
         }
-        let (row, key) = self.reads.random_row();
-        insert_row(slot, &self.insert, &key, row);
+        let row = self.reads.random_row();
+        self.insert.send(slot, row, row);
         Self::WRITE
     }
 
