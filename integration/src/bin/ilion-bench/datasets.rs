@@ -28,6 +28,8 @@ const BATCH_BYTES_MAX: usize = 4_000;
 pub enum Dataset {
     /// One row in each partition.
     Rows,
+    /// The same, at ten times the server's memory limit.
+    Outgrown,
     /// The same columns, in few partitions.
     Wide,
     /// The same columns, and an indexed tag that five rows share.
@@ -46,6 +48,7 @@ impl Dataset {
     pub fn table(self) -> &'static str {
         match self {
             Self::Rows => "rows",
+            Self::Outgrown => "outgrown",
             Self::Wide => "wide",
             Self::Tagged => "tagged",
             Self::Attached => "attached",
@@ -58,6 +61,7 @@ impl Dataset {
     pub fn rows(self, plan: &Plan) -> u64 {
         match self {
             Self::Rows => plan.rows(),
+            Self::Outgrown => (10 * (plan.memory_limit << 20)).div_ceil(plan.inputs.row_bytes()),
             Self::Wide => plan.rows().max(WIDE_ROWS_MIN).next_multiple_of(WIDE_PARTITIONS),
             Self::Tagged | Self::Attached | Self::Viewed | Self::Vectors => {
                 (plan.rows() / 10).next_multiple_of(ROWS_PER_TAG)
@@ -69,7 +73,9 @@ impl Dataset {
     pub fn definition(self, inputs: Inputs) -> String {
         let (key, texts) = (inputs.key_type, inputs.column_names().join(" text, ") + " text");
         match self {
-            Self::Rows => format!("{}, {texts}, PRIMARY KEY (({}))", key.definition(), key.column_names()),
+            Self::Rows | Self::Outgrown => {
+                format!("{}, {texts}, PRIMARY KEY (({}))", key.definition(), key.column_names())
+            }
             Self::Wide => format!("p int, c int, {texts}, PRIMARY KEY (p, c)"),
             Self::Vectors => format!("id int PRIMARY KEY, embedding vector<float, {DIMENSIONS}>"),
             Self::Tagged | Self::Attached | Self::Viewed => format!("id int PRIMARY KEY, tag int, {texts}"),
@@ -81,7 +87,7 @@ impl Dataset {
     pub fn insert(self, inputs: Inputs, table: &str) -> String {
         let texts = inputs.column_names().join(", ");
         let columns = match self {
-            Self::Rows => format!("{}, {texts}", inputs.key_type.column_names()),
+            Self::Rows | Self::Outgrown => format!("{}, {texts}", inputs.key_type.column_names()),
             Self::Wide => format!("p, c, {texts}"),
             Self::Vectors => "id, embedding".into(),
             Self::Tagged | Self::Attached | Self::Viewed => format!("id, tag, {texts}"),
@@ -95,7 +101,7 @@ impl Dataset {
         let int = |number| values::int(number).to_vec();
         let split = |size: u64| vec![int(row / size), int(row % size)];
         let mut cells = match self {
-            Self::Rows => inputs.key_type.key(row).parts().map(Vec::from).collect(),
+            Self::Rows | Self::Outgrown => inputs.key_type.key(row).parts().map(Vec::from).collect(),
             Self::Wide => split(rows / WIDE_PARTITIONS),
             Self::Vectors => return vec![int(row), embeddings::encode(&embeddings::vector(row))],
             Self::Tagged | Self::Attached | Self::Viewed => vec![int(row), int(row % (rows / ROWS_PER_TAG))],

@@ -3,13 +3,13 @@
 use std::io::stderr;
 use std::net::TcpStream;
 use std::process::{Command, Stdio};
-use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::options::Target;
-use crate::results::{Measurement, Run, Unit};
+use crate::results::{Measurement, Unit};
+use crate::waiting::time_until;
 
 const LAUNCH_TIME_MAX: Duration = Duration::from_mins(3);
 
@@ -23,19 +23,16 @@ pub fn time(target: &Target, command: &[String]) -> Result<(u32, Measurement)> {
     let child = Command::new(program).args(arguments).stdin(Stdio::null()).stdout(stderr()).spawn();
     let mut child = child.with_context(|| format!("starting {program}"))?;
     let ask = || anyhow::Ok(target.connect()?.query("SELECT release_version FROM system.local")?);
-    while let Err(error) = ask() {
+    let time = time_until(start, Duration::ZERO, |elapsed| {
+        let Err(error) = ask() else { return Ok(true) };
         if let Some(status) = child.try_wait()? {
             ensure!(status.success(), "{program} failed with {status}");
         }
-        if start.elapsed() > LAUNCH_TIME_MAX {
+        if elapsed > LAUNCH_TIME_MAX {
             child.kill()?;
             bail!("no answer from {address} after {LAUNCH_TIME_MAX:?}: {error:#}");
         }
-        // This overstates a launch by 1% at most, and takes next to no CPU from a slow one.
-        sleep(start.elapsed() / 100);
-    }
-    let seconds = start.elapsed().as_secs_f64();
-    let mut measurement = Measurement::new("launch", Unit::Milliseconds);
-    measurement.runs.push(Run { value: seconds * 1e3, operations: 1, seconds, ..Run::default() });
-    Ok((child.id(), measurement))
+        Ok(false)
+    })?;
+    Ok((child.id(), Measurement::single("launch", Unit::Milliseconds, time.as_secs_f64() * 1e3)))
 }

@@ -9,18 +9,23 @@ mod goals;
 mod inputs;
 mod keyed;
 mod keys;
+mod latency;
 mod launch;
 mod measure;
 mod options;
+mod outside;
 mod pipeline;
 mod process;
 mod report;
 mod results;
 mod session;
+mod table_files;
 mod values;
+mod waiting;
 mod workloads;
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -54,6 +59,10 @@ enum Command {
         #[arg(long)]
         sync: results::SyncMode,
     },
+    /// Measures the latency of `mixed` at fixed rates, while its table is flushed and compacted.
+    Latency(latency::at_rate::Options),
+    /// Measures another program that uses the server, such as a load tool or cqlsh.
+    Outside(outside::Options),
     /// Measures tables that are aged, wide or larger than memory, each against its goal.
     Age(aging::Options),
     /// Starts a server, times it until it answers a query, and leaves it running. Prints the command's pid.
@@ -73,6 +82,9 @@ enum Command {
         /// The server whose figures are divided by the best of the others.
         #[arg(long, default_value = "Ilion")]
         subject: String,
+        /// Also draws the ratios, as SVG.
+        #[arg(long, value_name = "FILE")]
+        chart: Option<PathBuf>,
         #[arg(required = true)]
         files: Vec<PathBuf>,
     },
@@ -91,6 +103,8 @@ fn main() -> Result<()> {
         Command::Run { choice, plan, recording, sync } => {
             run(&choice.workloads(&plan)?, &plan, &recording, sync)?
         }
+        Command::Latency(options) => latency::at_rate::run(&options)?,
+        Command::Outside(options) => outside::run(&options)?,
         Command::Age(options) => aging::run(&options)?,
         Command::Launch { target, recording, restart, command } => {
             let (pid, measurement) = launch::time(&target, &command)?;
@@ -103,12 +117,18 @@ fn main() -> Result<()> {
             )?;
             println!("{pid}");
         }
-        Command::Report { subject, files } => {
-            let files = files.iter().map(|file| results::read(file)).collect::<Result<Vec<_>>>()?;
-            print!("{}", report::markdown(&files.concat(), &subject));
-        }
+        Command::Report { subject, chart, files } => report(&files, &subject, chart.as_deref())?,
     }
     Ok(())
+}
+
+fn report(files: &[PathBuf], subject: &str, chart: Option<&Path>) -> Result<()> {
+    let measurements = files.iter().map(|file| results::read(file)).collect::<Result<Vec<_>>>()?.concat();
+    let comparisons = report::Comparison::gather(&measurements);
+    print!("{}", report::markdown(&comparisons, subject));
+    let Some(chart) = chart else { return Ok(()) };
+    fs::write(chart, report::svg(&comparisons, subject))
+        .with_context(|| format!("writing {}", chart.display()))
 }
 
 fn run(chosen: &[&Workload], plan: &Plan, recording: &Recording, sync: results::SyncMode) -> Result<()> {
@@ -119,7 +139,11 @@ fn run(chosen: &[&Workload], plan: &Plan, recording: &Recording, sync: results::
             if workload.dataset.is_some() {
                 datasets::load(&mut session, &chosen[index..])?;
             }
-            let mut measurement = measure::workload(workload, &mut session)?;
+            let mut measurement = if plan.one_at_a_time {
+                latency::one_at_a_time::workload(workload, sync, &mut session)?
+            } else {
+                measure::workload(workload, &mut session)?
+            };
             measurement.sync = workload.writes.then_some(sync);
             recording.keep(plan.conditions(), measurement)
         };

@@ -54,29 +54,50 @@ impl<L: Load> Job for Pipelined<L> {
     }
 }
 
+/// Repeats a step that does `operations` and returns how much of its time counts.
+pub struct Repeated<F> {
+    operations: u64,
+    step: F,
+}
+
+impl<F> Repeated<F> {
+    pub fn new(operations: u64, step: F) -> Self {
+        Self { operations, step }
+    }
+}
+
+impl<F: FnMut(&mut Session) -> Result<Duration>> Job for Repeated<F> {
+    fn run(&mut self, session: &mut Session, duration: Duration) -> Result<Tally> {
+        let (mut tally, start) = (Tally { operations: 0, elapsed: Duration::ZERO }, Instant::now());
+        while tally.operations == 0 || start.elapsed() < duration {
+            tally.elapsed += (self.step)(session)?;
+            tally.operations += self.operations;
+        }
+        Ok(tally)
+    }
+}
+
 pub fn workload(workload: &Workload, session: &mut Session) -> Result<Measurement> {
-    let plan = session.plan;
+    let measurement = job(blank(workload, session)?, &mut *(workload.start)(session)?, session)?;
+    session.drop_scratch_tables()?;
+    Ok(measurement)
+}
+
+/// A workload's measurement with no runs yet. Take it before the workload starts.
+pub fn blank(workload: &Workload, session: &mut Session) -> Result<Measurement> {
     let mut measurement = Measurement::new(workload.name, workload.unit);
-    measurement.size = workload.size(plan);
+    measurement.size = workload.size(session.plan);
     if let Some(dataset) = workload.dataset
         && dataset.is_compacted(session)? != Some(true)
     {
         measurement.caveats.push("the table was not flushed and compacted, for want of --admin".into());
     }
-
-    let measurement = job(measurement, &mut *(workload.start)(session)?, session)?;
-    session.drop_scratch_tables()?;
     Ok(measurement)
 }
 
 /// Adds the runs of a job that is set up, and their caveats, to `measurement`.
 pub fn job(mut measurement: Measurement, job: &mut dyn Job, session: &mut Session) -> Result<Measurement> {
-    if !settle(session)? {
-        measurement.caveats.push("the server was busy before the workload began".into());
-    }
-    if !warm_up(job, session)? {
-        measurement.caveats.push("the server's compiler was still busy when the warm-up ended".into());
-    }
+    measurement.caveats.extend(get_ready(job, session)?);
     for _ in 0..session.plan.runs {
         measurement.runs.push(run(job, session, measurement.unit)?);
     }
@@ -88,8 +109,16 @@ pub fn job(mut measurement: Measurement, job: &mut dyn Job, session: &mut Sessio
     Ok(measurement)
 }
 
+/// Lets the server settle, and warms it. Returns the caveats.
+pub fn get_ready(job: &mut dyn Job, session: &mut Session) -> Result<Vec<String>> {
+    let busy = (!settle(session)?).then_some("the server was busy before the workload began");
+    let cold =
+        (!warm_up(job, session)?).then_some("the server's compiler was still busy when the warm-up ended");
+    Ok(busy.into_iter().chain(cold).map(String::from).collect())
+}
+
 /// Waits for background work to end. Returns whether it did.
-fn settle(session: &Session) -> Result<bool> {
+pub fn settle(session: &Session) -> Result<bool> {
     let Some(server) = &session.server else { return Ok(true) };
     for _ in 0..SETTLE_STEPS_MAX {
         let before = server.cpu_time()?;
@@ -130,6 +159,7 @@ pub fn run(job: &mut dyn Job, session: &mut Session, unit: Unit) -> Result<Run> 
     let value = match unit {
         Unit::RequestsPerSecond | Unit::RowsPerSecond => operations as f64 / elapsed.as_secs_f64(),
         Unit::Milliseconds => micros_each(elapsed) / 1e3,
+        Unit::Microseconds => micros_each(elapsed),
         Unit::CpuMicroseconds => micros_each(server_cpu.context(needs_pid)?),
         Unit::Mebibytes => session.server.as_ref().context(needs_pid)?.resident_mebibytes()?,
     };

@@ -76,6 +76,9 @@ pub struct Plan {
     /// A shell command that runs nodetool's operations, with {} for their arguments.
     #[arg(long, value_name = "COMMAND")]
     pub admin: Option<String>,
+    /// A directory that holds the server's SSTables, at any depth.
+    #[arg(long, value_name = "DIR")]
+    pub data_dir: Option<PathBuf>,
     /// The benchmark creates and drops tables in keyspaces whose names start so.
     #[arg(long, default_value = "ilion_bench")]
     keyspace: String,
@@ -86,6 +89,9 @@ pub struct Plan {
     /// Rows that big-count counts.
     #[arg(long, default_value_t = 10_000_000, value_parser = value_parser!(u64).range(1..1 << 31))]
     pub big_rows: u64,
+    /// The server's memory_limit. An outgrown table holds ten times as much.
+    #[arg(long, value_name = "MIB", default_value_t = 256, value_parser = value_parser!(u64).range(1..4_000))]
+    pub memory_limit: u64,
     /// Edits before the playlist is read. Cassandra fails the read above 100,000.
     #[arg(long, default_value_t = 90_000)]
     pub edits: u64,
@@ -93,10 +99,13 @@ pub struct Plan {
     pub inputs: Inputs,
 
     #[arg(long, default_value_t = CONNECTIONS, value_parser = value_parser!(u16).range(1..))]
-    pub connections: u16,
+    connections: u16,
     /// Requests in flight on each connection [default: 64, or fewer with many connections or large rows]
     #[arg(long, value_parser = value_parser!(i16).range(1..=1024))]
     in_flight: Option<i16>,
+    /// Sends a request only once the last is answered, and times it against the floor of a round trip.
+    #[arg(long, conflicts_with_all = ["connections", "in_flight"])]
+    pub one_at_a_time: bool,
     /// Measured runs of each workload.
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
     pub runs: u32,
@@ -121,7 +130,14 @@ impl Plan {
         self.inputs.shrink(self.rows)
     }
 
+    pub fn connections(&self) -> u16 {
+        if self.one_at_a_time { 1 } else { self.connections }
+    }
+
     pub fn in_flight(&self) -> i16 {
+        if self.one_at_a_time {
+            return 1;
+        }
         let share = u64::from(CONNECTIONS) * IN_FLIGHT / u64::from(self.connections);
         let fitting = BYTES_IN_FLIGHT / self.inputs.row_bytes();
         self.in_flight.unwrap_or(share.min(fitting).clamp(1, IN_FLIGHT) as i16)
@@ -130,7 +146,7 @@ impl Plan {
     /// How the run differs from the method.
     pub fn conditions(&self) -> Vec<String> {
         let connections = match self.connections {
-            CONNECTIONS => None,
+            CONNECTIONS => self.one_at_a_time.then(|| "one at a time".into()),
             1 => Some("1 connection".into()),
             many => Some(format!("{} connections", grouped(many.into()))),
         };

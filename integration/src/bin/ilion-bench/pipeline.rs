@@ -1,12 +1,13 @@
-//! Keeps a fixed number of requests in flight on several connections, from one thread.
+//! Sends requests on several connections, from one thread: as fast as they are answered, or at a fixed rate.
 //!
 //! # Invariants
 //!
-//! 1. Each reply is checked, and its stream takes the next request at once. Each read from a socket is
-//!    followed by one write.
+//! 1. Each reply is checked. At full speed its stream takes the next request at once, and each read from a
+//!    socket is followed by one write.
 //! 2. A run starts and ends with nothing in flight, so its time covers all the work that it counts.
 //! 3. Timestamps rise with request numbers, so the later write wins whichever arrives first.
 
+use std::collections::VecDeque;
 use std::os::fd::OwnedFd;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -19,7 +20,7 @@ use crate::options::Target;
 use crate::session::{PAGE_SIZE, Session};
 use crate::values::expect_void;
 
-const SILENCE_MAX: Timespec = Timespec { tv_sec: 120, tv_nsec: 0 };
+const SILENCE_MAX: Duration = Duration::from_mins(2);
 
 /// A stream of requests, and what their answers must be.
 pub trait Load {
@@ -74,8 +75,28 @@ impl Slot<'_> {
 
 struct Connection {
     client: Client,
-    /// By stream: the tag of the request in flight.
-    tags: Vec<Option<u64>>,
+    /// By stream.
+    in_flight: Vec<Option<InFlight>>,
+}
+
+#[derive(Clone, Copy)]
+struct InFlight {
+    number: u64,
+    tag: u64,
+}
+
+impl Connection {
+    /// Checks the next reply, if one has arrived. Returns its stream, and the number of its request.
+    fn check_reply(&mut self, load: &mut impl Load) -> Result<Option<(i16, u64)>> {
+        if !self.client.has_frame() {
+            return Ok(None);
+        }
+        let frame = self.client.receive()?;
+        let request = self.in_flight.get_mut(frame.stream as usize).and_then(Option::take);
+        let InFlight { number, tag } = request.context("a reply to no request")?;
+        load.check(tag, &frame).context("a wrong answer")?;
+        Ok(Some((frame.stream, number)))
+    }
 }
 
 pub struct Pipeline {
@@ -98,7 +119,7 @@ impl Pipeline {
                 epoll::EventData::new_u64(index.into()),
                 epoll::EventFlags::IN,
             )?;
-            Ok(Connection { client, tags: vec![None; in_flight as usize] })
+            Ok(Connection { client, in_flight: vec![None; in_flight as usize] })
         };
         Ok(Self {
             connections: (0..connections).map(connect).collect::<Result<_>>()?,
@@ -129,46 +150,86 @@ impl Pipeline {
     fn run(&mut self, load: &mut impl Load, limit: impl Fn(u64) -> u64) -> Result<()> {
         let (mut answered, first_limit) = (self.sent, limit(self.sent));
         for index in 0..self.connections.len() {
-            for stream in 0..self.connections[index].tags.len() {
-                self.send(load, index, stream as i16, first_limit);
+            for stream in 0..self.connections[index].in_flight.len() {
+                if self.sent < first_limit {
+                    self.send(load, index, stream as i16);
+                }
             }
             self.connections[index].client.flush()?;
         }
         while answered < self.sent {
-            epoll::wait(&self.epoll, spare_capacity(&mut self.ready), Some(&SILENCE_MAX))?;
+            self.wait(SILENCE_MAX)?;
             ensure!(!self.ready.is_empty(), "the server has stopped answering");
             let limit = limit(self.sent);
-            while let Some(event) = self.ready.pop() {
-                answered += self.exchange(load, event.data.u64() as usize, limit)?;
+            while let Some(index) = self.read_next()? {
+                while let Some((stream, _)) = self.connections[index].check_reply(load)? {
+                    answered += 1;
+                    if self.sent < limit {
+                        self.send(load, index, stream);
+                    }
+                }
+                self.connections[index].client.flush()?;
             }
         }
         Ok(())
     }
 
-    /// Checks the replies that have arrived on one connection, refills their streams, and counts them.
-    fn exchange(&mut self, load: &mut impl Load, index: usize, limit: u64) -> Result<u64> {
-        self.connections[index].client.read_more()?;
-        let mut replies = 0;
-        while let Connection { client, tags } = &mut self.connections[index]
-            && client.has_frame()
-        {
-            let frame = client.receive()?;
-            let stream = frame.stream;
-            let tag = tags.get_mut(stream as usize).and_then(Option::take);
-            load.check(tag.context("a reply to no request")?, &frame).context("a wrong answer")?;
-            self.send(load, index, stream, limit);
-            replies += 1;
+    /// Sends `count` requests, `rate` a second, however they are answered. `record` gets the time from when
+    /// each was due to its reply. This spins, as a sleep would overshoot by more than a request takes.
+    pub fn run_at(
+        &mut self,
+        load: &mut impl Load,
+        rate: u64,
+        count: u64,
+        mut record: impl FnMut(Duration),
+    ) -> Result<()> {
+        let (connections, streams) = (self.connections.len(), self.connections[0].in_flight.len() as i16);
+        let mut free: VecDeque<_> =
+            (0..streams).flat_map(|stream| (0..connections).map(move |index| (index, stream))).collect();
+        let (first, start, mut unflushed) = (self.sent, Instant::now(), Vec::new());
+        let due = |number: u64| Duration::from_nanos((number - first) * 1_000_000_000 / rate);
+        let (mut unanswered, mut last_reply) = (count, Duration::ZERO);
+        while unanswered > 0 {
+            let now = start.elapsed();
+            ensure!(now < last_reply + SILENCE_MAX, "the server has stopped answering");
+            while self.sent < first + count
+                && due(self.sent) <= now
+                && let Some((index, stream)) = free.pop_front()
+            {
+                self.send(load, index, stream);
+                unflushed.push(index);
+            }
+            unflushed.drain(..).try_for_each(|index| self.connections[index].client.flush())?;
+            self.wait(Duration::ZERO)?;
+            while let Some(index) = self.read_next()? {
+                last_reply = start.elapsed();
+                while let Some((stream, number)) = self.connections[index].check_reply(load)? {
+                    record(last_reply - due(number));
+                    free.push_back((index, stream));
+                    unanswered -= 1;
+                }
+            }
         }
-        self.connections[index].client.flush()?;
-        Ok(replies)
+        Ok(())
     }
 
-    fn send(&mut self, load: &mut impl Load, index: usize, stream: i16, limit: u64) {
-        if self.sent < limit {
-            let Connection { client, tags } = &mut self.connections[index];
-            let timestamp = Some(self.first_timestamp + self.sent as i64);
-            tags[stream as usize] = Some(load.send(Slot { number: self.sent, timestamp, stream, client }));
-            self.sent += 1;
-        }
+    fn wait(&mut self, timeout: Duration) -> Result<()> {
+        epoll::wait(&self.epoll, spare_capacity(&mut self.ready), Some(&Timespec::try_from(timeout)?))?;
+        Ok(())
+    }
+
+    /// Reads from the next connection that `wait` found ready, and returns its index.
+    fn read_next(&mut self) -> Result<Option<usize>> {
+        let Some(index) = self.ready.pop().map(|event| event.data.u64() as usize) else { return Ok(None) };
+        self.connections[index].client.read_more()?;
+        Ok(Some(index))
+    }
+
+    fn send(&mut self, load: &mut impl Load, index: usize, stream: i16) {
+        let (Connection { client, in_flight }, number) = (&mut self.connections[index], self.sent);
+        let timestamp = Some(self.first_timestamp + number as i64);
+        let tag = load.send(Slot { number, timestamp, stream, client });
+        in_flight[stream as usize] = Some(InFlight { number, tag });
+        self.sent += 1;
     }
 }

@@ -6,7 +6,7 @@ use std::{fmt, fs};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::goals::Goal;
+use crate::goals::{Bound, Goal};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -23,13 +23,15 @@ pub enum Unit {
     RequestsPerSecond,
     RowsPerSecond,
     Milliseconds,
+    Microseconds,
     /// The server's CPU time for each request.
     CpuMicroseconds,
     Mebibytes,
 }
 
 impl Unit {
-    pub fn more_is_better(self) -> bool {
+    /// Of the others, less is better.
+    pub fn is_rate(self) -> bool {
         matches!(self, Self::RequestsPerSecond | Self::RowsPerSecond)
     }
 
@@ -38,6 +40,7 @@ impl Unit {
             Self::RequestsPerSecond => "requests/s",
             Self::RowsPerSecond => "rows/s",
             Self::Milliseconds => "ms",
+            Self::Microseconds => "µs",
             Self::CpuMicroseconds => "µs of CPU",
             Self::Mebibytes => "MiB",
         }
@@ -55,6 +58,12 @@ pub struct Run {
     pub client_cpu_micros: Option<f64>,
     /// How much of one core the client took.
     pub client_share: f64,
+}
+
+impl Run {
+    pub fn of(value: f64) -> Self {
+        Self { value, ..Self::default() }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -92,22 +101,30 @@ impl Measurement {
 
     /// A figure that is taken once.
     pub fn single(workload: &str, unit: Unit, value: f64) -> Self {
-        Self { runs: vec![Run { value, ..Run::default() }], ..Self::new(workload, unit) }
+        Self { runs: vec![Run::of(value)], ..Self::new(workload, unit) }
     }
 
-    /// The workload and its conditions. Figures are comparable only under equal titles.
-    pub fn title(&self) -> String {
-        let size = self.size.map(|size| format!("n = {}", grouped(size)));
+    pub fn against(self, baseline: &str, value: f64, bound: Bound) -> Self {
+        Self { goal: Some(Goal { baseline: Some((baseline.into(), value)), bound }), ..self }
+    }
+
+    pub fn within(self, bound: Bound) -> Self {
+        Self { goal: Some(Goal { baseline: None, bound }), ..self }
+    }
+
+    /// The workload and its conditions.
+    pub fn name(&self) -> String {
         let sync = self.sync.map(|sync| match sync {
-            SyncMode::Periodic => "periodic sync".into(),
-            SyncMode::Group => "synced".into(),
+            SyncMode::Periodic => "periodic sync",
+            SyncMode::Group => "synced",
         });
-        [Some(self.workload.clone()), sync, size]
-            .into_iter()
-            .flatten()
-            .chain(self.conditions.iter().cloned())
-            .collect::<Vec<_>>()
-            .join(", ")
+        let conditions = sync.into_iter().chain(self.conditions.iter().map(String::as_str));
+        conditions.fold(self.workload.clone(), |name, condition| name + ", " + condition)
+    }
+
+    /// Figures are comparable only under equal titles.
+    pub fn title(&self) -> String {
+        self.name() + &self.size.map(|size| format!(", n = {}", grouped(size))).unwrap_or_default()
     }
 
     pub fn median(&self, figure: impl Fn(&Run) -> Option<f64>) -> Option<f64> {
@@ -120,6 +137,30 @@ impl Measurement {
     pub fn value(&self) -> Option<f64> {
         self.median(|run| Some(run.value))
     }
+
+    /// The server's CPU time for each request or row, where the figure is their rate.
+    pub fn server_cost(&self) -> Option<f64> {
+        self.median(|run| run.server_cpu_micros).filter(|_| self.unit.is_rate())
+    }
+
+    /// For a figure with a goal of its own: the baseline, the ratio, the goal and whether it is met.
+    pub fn verdict(&self) -> Option<[String; 4]> {
+        let (goal, value) = (self.goal.as_ref()?, self.value()?);
+        let (baseline, ratio, judged, unit) = match &goal.baseline {
+            Some((name, base)) => {
+                let (baseline, ratio) = (format!("{name}: {}", figure(Some(*base))), value / base);
+                (baseline, figure(Some(ratio)) + "×", ratio, "×".into())
+            }
+            None => ("–".into(), "–".into(), value, format!(" {}", self.unit.symbol())),
+        };
+        let answer = |is_met| if is_met { "yes" } else { "**no**" };
+        let (bound, answer) = match goal.bound {
+            Bound::AtMost(limit) => (format!("≤ {limit}{unit}"), answer(judged <= limit)),
+            Bound::AtLeast(limit) => (format!("≥ {limit}{unit}"), answer(judged >= limit)),
+            Bound::Open => ("–".into(), "–"),
+        };
+        Some([baseline, ratio, bound, answer.into()])
+    }
 }
 
 impl fmt::Display for Measurement {
@@ -131,8 +172,7 @@ impl fmt::Display for Measurement {
             let (server, client) = (figure(self.median(|run| run.server_cpu_micros)), figure(Some(client)));
             write!(out, ", CPU µs each: server {server}, client {client}")?;
         }
-        if let Some(goal) = &self.goal {
-            let cells = goal.judge(self);
+        if let Some(cells) = self.verdict() {
             cells.iter().filter(|cell| *cell != "–").try_for_each(|cell| write!(out, " | {cell}"))?;
         }
         self.caveats.iter().try_for_each(|caveat| write!(out, "\n  caveat: {caveat}"))

@@ -108,7 +108,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn pipeline(&self) -> Result<Pipeline> {
-        Pipeline::connect(&self.plan.target, self.plan.connections, self.plan.in_flight())
+        Pipeline::connect(&self.plan.target, self.plan.connections(), self.plan.in_flight())
     }
 }
 

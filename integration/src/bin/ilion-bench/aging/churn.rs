@@ -8,13 +8,13 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 use ilion_integration::wire::Frame;
 
-use super::disk::TableFiles;
 use super::{Study, mebibytes};
 use crate::datasets::{Dataset, fill};
 use crate::goals::Bound;
 use crate::measure::{self, Job, Pipelined};
 use crate::pipeline::{Load, Slot};
 use crate::results::{Measurement, Unit};
+use crate::table_files::TableFiles;
 use crate::values::{self, Answer, COLUMN_NAMES, Columns, Key};
 
 /// What a client sends of one row.
@@ -28,7 +28,7 @@ const RATE_GOAL: Bound = Bound::AtLeast(0.8);
 
 pub fn churn(study: &mut Study) -> Result<()> {
     let rows = study.options.plan.rows();
-    let files = TableFiles::of(study, TABLE)?;
+    let files = TableFiles::of(study.session.plan, TABLE)?;
     fill_rows(study, TABLE, rows)?;
     study.flush_and_compact(TABLE)?;
     let (fresh_bytes, reader) = (files.bytes_at_rest()?, Versions::new(rows).reader(study, TABLE)?);
@@ -79,9 +79,9 @@ fn settle(study: &mut Study, files: &TableFiles, reads: &mut dyn Job, start: Ins
 
 /// Makes a table in which each row has its first version.
 pub fn fill_rows(study: &mut Study, table: &str, rows: u64) -> Result<()> {
-    study.session.replace_table(table, &Dataset::Rows.definition(study.options.plan.inputs))?;
-    let insert = study.session.prepare(&Dataset::Rows.insert(study.options.plan.inputs, table))?;
-    fill(&study.session, &insert, rows, |row| Dataset::Rows.cells(study.options.plan.inputs, row, rows))
+    study.session.replace_table(table, &Dataset::Rows.definition(study.session.plan.inputs))?;
+    let insert = study.session.prepare(&Dataset::Rows.insert(study.session.plan.inputs, table))?;
+    fill(&study.session, &insert, rows, |row| Dataset::Rows.cells(study.session.plan.inputs, row, rows))
 }
 
 /// What a table should hold.
@@ -149,7 +149,7 @@ struct Churn {
 impl Churn {
     fn new(study: &mut Study, rows: u64) -> Result<Self> {
         Ok(Self {
-            insert: study.session.prepare(&Dataset::Rows.insert(study.options.plan.inputs, TABLE))?,
+            insert: study.session.prepare(&Dataset::Rows.insert(study.session.plan.inputs, TABLE))?,
             delete: study.session.prepare(&format!("DELETE FROM $.{TABLE} WHERE key = ?"))?,
             versions: Versions { rows, seeds: (0..rows).map(Some).collect() },
             sent_bytes: 0,

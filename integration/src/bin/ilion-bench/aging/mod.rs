@@ -3,13 +3,12 @@
 //! Unlike a workload, a case gives several figures, and each carries its baseline and its goal.
 
 mod churn;
+mod compaction;
 mod dead_rows;
 mod disk;
 mod outgrow;
 mod overwrites;
 mod wide_row;
-
-use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
@@ -23,6 +22,7 @@ use crate::pipeline::Load;
 use crate::process::Process;
 use crate::results::{Measurement, Unit};
 use crate::session::{Session, administer};
+use crate::workloads::ROW_INPUTS;
 
 const TWICE: Bound = Bound::AtMost(2.0);
 const MEBIBYTE: f64 = (1 << 20) as f64;
@@ -30,7 +30,7 @@ const MEBIBYTE: f64 = (1 << 20) as f64;
 type Case = fn(&mut Study) -> Result<()>;
 
 /// Peak memory is that of the whole process, so `outgrow` comes first.
-const CASES: [(&str, Case); 9] = [
+const CASES: [(&str, Case); 10] = [
     ("outgrow", outgrow::outgrow),
     ("truncate", outgrow::truncate),
     ("dead-rows", dead_rows::all),
@@ -39,12 +39,14 @@ const CASES: [(&str, Case); 9] = [
     ("wide-row", wide_row::seek),
     ("compression", wide_row::compressed),
     ("churn", churn::churn),
+    ("compaction", compaction::major),
     ("disk", disk::loaded_tables),
 ];
 
 #[derive(Args)]
 #[command(mut_arg("edits", |edits| edits.default_value("1000000").help("Edits of the playlist and the list")))]
 #[command(mut_arg("pid", |pid| pid.required(true)), mut_arg("admin", |admin| admin.required(true)))]
+#[command(mut_arg("data_dir", |directory| directory.required(true)))]
 pub struct Options {
     /// The default is all.
     #[arg(value_parser = PossibleValuesParser::new(CASES.map(|(name, _)| name)))]
@@ -53,12 +55,6 @@ pub struct Options {
     plan: Plan,
     #[command(flatten)]
     recording: Recording,
-    /// A directory that holds the server's SSTables, at any depth.
-    #[arg(long, value_name = "DIR")]
-    data_dir: PathBuf,
-    /// The server's memory_limit. `outgrow` writes ten times as much.
-    #[arg(long, value_name = "MIB", default_value_t = 256, value_parser = value_parser!(u64).range(1..40_000))]
-    memory_limit: u64,
     /// Dead rows in the way of the five live ones.
     #[arg(long, default_value_t = 300_000, value_parser = value_parser!(u64).range(100..1 << 30))]
     dead_rows: u64,
@@ -91,7 +87,7 @@ pub fn run(options: &Options) -> Result<()> {
     let is_chosen = |name: &str| cases.is_empty() || cases.iter().any(|each| each == name);
     let (pid, admin) = plan.pid.zip(plan.admin.as_deref()).context("--pid and --admin are needed")?;
     for (name, case) in CASES.iter().filter(|(name, _)| is_chosen(name)) {
-        plan.inputs.check_among(&[], name)?;
+        plan.inputs.check_among(if *name == "compaction" { ROW_INPUTS } else { &[] }, name)?;
         let mut study = Study { session: Session::open(plan)?, server: Process::new(pid), admin, options };
         case(&mut study)
             .and_then(|()| study.session.drop_scratch_tables())

@@ -5,18 +5,18 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 use super::churn::{self, ROW_BYTES, Versions};
-use super::disk::TableFiles;
 use super::{Study, mebibytes};
+use crate::datasets::Dataset;
 use crate::goals::Bound;
 use crate::results::{Measurement, Unit};
 use crate::session::administer;
+use crate::table_files::TableFiles;
 use crate::workloads::Scan;
 
-const TABLE: &str = "outgrown";
-const TIMES_MEMORY: u64 = 10;
+const TABLE: &str = "grown";
 
 fn rows(study: &Study) -> u64 {
-    ((study.options.memory_limit << 20) * TIMES_MEMORY).div_ceil(ROW_BYTES)
+    Dataset::Outgrown.rows(study.session.plan)
 }
 
 /// Leaves the table for a restart and for `truncate`.
@@ -43,7 +43,7 @@ pub fn outgrow(study: &mut Study) -> Result<()> {
     scan.run()?;
     keep_step(study, pace("outgrown scan", start))?;
 
-    let files = TableFiles::of(study, TABLE)?;
+    let files = TableFiles::of(study.session.plan, TABLE)?;
     let (before, start) = (files.bytes_at_rest()?, Instant::now());
     let (admin, compact) = (study.admin, format!("compact {} {TABLE}", study.options.plan.keyspace()));
     let spare = files.peak_during(|| administer(admin, &compact))?.saturating_sub(before);
@@ -52,7 +52,12 @@ pub fn outgrow(study: &mut Study) -> Result<()> {
     study.compare(rows, spare, &mebibytes("the table", before), Bound::AtMost(0.1))?;
 
     let peak = Measurement::single("peak resident memory", Unit::Mebibytes, study.server.peak_mebibytes()?);
-    study.compare(rows, peak, &mebibytes("the limit", study.options.memory_limit << 20), Bound::AtMost(1.25))
+    study.compare(
+        rows,
+        peak,
+        &mebibytes("the limit", study.options.plan.memory_limit << 20),
+        Bound::AtMost(1.25),
+    )
 }
 
 /// Checks every row that `outgrow` left, and then times their TRUNCATE.

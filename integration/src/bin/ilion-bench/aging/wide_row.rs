@@ -37,9 +37,9 @@ pub fn compressed(study: &mut Study) -> Result<()> {
 }
 
 fn read(study: &mut Study, name: &str, shape: Shape, compression: &str) -> Result<Measurement> {
-    study.session.scratch_table(TABLE, &Dataset::Narrow.definition(study.options.plan.inputs))?;
+    study.session.scratch_table(TABLE, &Dataset::Narrow.definition(study.session.plan.inputs))?;
     study.session.query(&format!("ALTER TABLE $.{TABLE} WITH compression = {compression}"))?;
-    let insert = study.session.prepare(&Dataset::Narrow.insert(study.options.plan.inputs, TABLE))?;
+    let insert = study.session.prepare(&Dataset::Narrow.insert(study.session.plan.inputs, TABLE))?;
     fill(&study.session, &insert, shape.rows, |row| {
         [row / shape.width, row % shape.width, row].map(|number| int(number).to_vec()).into()
     })?;

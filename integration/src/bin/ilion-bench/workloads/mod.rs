@@ -14,7 +14,9 @@ use anyhow::{Context, Result};
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 
+pub use self::reads::OptionsLoad;
 pub use self::scans::Scan;
+pub use self::writes::Mixed;
 
 use crate::datasets::Dataset;
 use crate::inputs::Input;
@@ -27,7 +29,7 @@ use crate::session::Session;
 
 type Started = Result<Box<dyn Job>>;
 
-pub const ALL_INPUTS: &[Input] = &[Input::Key, Input::Values, Input::Skew];
+const ALL_INPUTS: &[Input] = &[Input::Key, Input::Values, Input::Skew];
 pub const ROW_INPUTS: &[Input] = &[Input::Key, Input::Values];
 const WIDE_INPUTS: &[Input] = &[Input::Values, Input::Skew];
 
@@ -60,6 +62,11 @@ pub const WORKLOADS: &[Workload] = &[
     .reading(Dataset::Rows)
     .taking(ALL_INPUTS),
     Workload::new("json-read", "the same with SELECT JSON", reads::json).reading(Dataset::Rows),
+    Workload::new("outgrown-read", "one row of ten times --memory-limit, prepared", |session| {
+        reads::by_key(session, Dataset::Outgrown, Form::Prepared)
+    })
+    .reading(Dataset::Outgrown)
+    .taking(ALL_INPUTS),
     Workload::new("slice", "20 rows of a wide partition", slices::forward)
         .reading(Dataset::Wide)
         .taking(WIDE_INPUTS),
@@ -182,7 +189,8 @@ impl Workload {
 
     fn is_default(&self, plan: &Plan) -> bool {
         let needs_pid = matches!(self.unit, Unit::CpuMicroseconds | Unit::Mebibytes);
-        self.dataset != Some(Dataset::Narrow)
+        !matches!(self.dataset, Some(Dataset::Narrow | Dataset::Outgrown))
+            && (!plan.one_at_a_time || self.unit == Unit::RequestsPerSecond)
             && (plan.pid.is_some() || !needs_pid)
             && plan.inputs.check_among(self.inputs, self.name).is_ok()
     }

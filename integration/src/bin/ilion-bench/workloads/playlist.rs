@@ -39,7 +39,7 @@ fn start(session: &mut Session, edits: u64) -> Started {
     let in_flight = if read_time > PIPELINED_READ_MAX { 1 } else { session.plan.in_flight() };
     let reader = ReadHead { select: session.prepare(SELECT)?, head: edits };
     Ok(Box::new(Pipelined(
-        Pipeline::connect(&session.plan.target, session.plan.connections, in_flight)?,
+        Pipeline::connect(&session.plan.target, session.plan.connections(), in_flight)?,
         reader,
     )))
 }

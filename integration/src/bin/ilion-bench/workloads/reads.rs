@@ -15,12 +15,12 @@ use crate::session::Session;
 use crate::values::{self, Answer, COLUMN_NAMES, Texts};
 
 pub fn options(session: &mut Session) -> Started {
-    pipelined(session, Options)
+    pipelined(session, OptionsLoad)
 }
 
-pub struct Options;
+pub struct OptionsLoad;
 
-impl Load for Options {
+impl Load for OptionsLoad {
     fn send(&mut self, slot: Slot) -> u64 {
         slot.request(&Request::Options);
         0

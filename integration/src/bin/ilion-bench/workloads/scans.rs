@@ -51,17 +51,18 @@ pub struct Scan {
     select: Vec<u8>,
     page_size: i32,
     checker: Checker,
+    whole: Census,
 }
 
 impl Scan {
     pub fn new(session: &mut Session, table: &str, rows: u64) -> Result<Self> {
         let (target, inputs) = (&session.plan.target, session.plan.inputs);
-        let missing = vec![true; rows as usize];
         Ok(Self {
             clients: [target.connect()?, target.connect()?],
             select: session.prepare(&format!("SELECT * FROM $.{table}"))?,
             page_size: PAGE_SIZE.min(PAGE_BYTES_MAX.div_ceil(inputs.row_bytes()) as i32),
-            checker: Checker { key_type: inputs.key_type, texts: inputs.texts(), missing },
+            whole: (0..rows).fold(Census::default(), Census::with),
+            checker: Checker { key_type: inputs.key_type, texts: inputs.texts() },
         })
     }
 
@@ -74,7 +75,7 @@ impl Scan {
             client.flush()
         };
         let [mut current, mut next] = self.clients.each_mut();
-        self.checker.missing.fill(true);
+        let mut seen = Census::default();
         ask(current, None)?;
         loop {
             let page = current.receive()?.rows()?;
@@ -82,9 +83,9 @@ impl Scan {
             if has_more {
                 ask(next, page.paging_state)?;
             }
-            self.checker.check(page).context("a wrong answer")?;
+            self.checker.check(page, &mut seen).context("a wrong answer")?;
             if !has_more {
-                ensure!(!self.checker.missing.contains(&true), "a wrong answer: the scan lacks rows");
+                ensure!(seen == self.whole, "a wrong answer: expected {:?}, got {seen:?}", self.whole);
                 return Ok(());
             }
             (current, next) = (next, current);
@@ -92,21 +93,31 @@ impl Scan {
     }
 }
 
+/// Stands for a set of rows. A flag for each row would cost the client a cache miss, which is more than the rest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+struct Census {
+    rows: u64,
+    hash_sum: u64,
+}
+
+impl Census {
+    fn with(self, row: u64) -> Self {
+        Self { rows: self.rows + 1, hash_sum: self.hash_sum.wrapping_add(Rng::with_seed(row).u64(..)) }
+    }
+}
+
 struct Checker {
     key_type: KeyType,
     texts: Texts,
-    /// By row.
-    missing: Vec<bool>,
 }
 
 impl Checker {
-    fn check(&mut self, mut page: RowsView) -> Result<()> {
+    fn check(&mut self, mut page: RowsView, seen: &mut Census) -> Result<()> {
         let key_parts = self.key_type.key(0).parts().count();
         for _ in 0..page.row_count {
             let last_part = page.clone().nth_cell(key_parts - 1)?.unwrap_or_default();
             let row = self.key_type.row(last_part).context("a key that was never written")?;
-            let is_new = self.missing.get_mut(row as usize).is_some_and(std::mem::take);
-            ensure!(is_new, "row {row} is repeated or was never written");
+            *seen = seen.with(row);
             let mut expect = |cell| expect_equal(page.cell()?.unwrap_or_default(), cell);
             let key = self.key_type.key(row);
             key.parts().chain(self.texts.of(row)).try_for_each(&mut expect)?;

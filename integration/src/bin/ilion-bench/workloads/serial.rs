@@ -5,28 +5,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::Started;
-use crate::measure::{Job, Tally};
+use crate::measure::{Job, Repeated, Tally};
 use crate::session::Session;
 
-/// Repeats a step that does `operations` and returns how much of its time counts.
-struct Repeated<F> {
-    operations: u64,
-    step: F,
-}
-
-impl<F: FnMut(&mut Session) -> Result<Duration>> Job for Repeated<F> {
-    fn run(&mut self, session: &mut Session, duration: Duration) -> Result<Tally> {
-        let (mut tally, start) = (Tally { operations: 0, elapsed: Duration::ZERO }, Instant::now());
-        while tally.operations == 0 || start.elapsed() < duration {
-            tally.elapsed += (self.step)(session)?;
-            tally.operations += self.operations;
-        }
-        Ok(tally)
-    }
-}
-
 pub fn repeated(operations: u64, step: impl FnMut(&mut Session) -> Result<Duration> + 'static) -> Started {
-    Ok(Box::new(Repeated { operations, step }))
+    Ok(Box::new(Repeated::new(operations, step)))
 }
 
 pub fn timed(session: &mut Session, statement: &str, expected: &[&[u8]]) -> Result<Duration> {

@@ -15,7 +15,7 @@ use crate::values::{self, Answer, expect_equal, expect_void};
 
 /// A hundredth of the rows, and at least one for each request in flight.
 pub fn keys(plan: &Plan) -> u64 {
-    (plan.rows() / 100).max(u64::from(plan.connections) * plan.in_flight() as u64)
+    (plan.rows() / 100).max(u64::from(plan.connections()) * plan.in_flight() as u64)
 }
 
 /// Checks that `column` is `expected(id)` in every row of `table`, and that a row with zero is absent.

@@ -14,9 +14,12 @@ use crate::measure::{Job, Pipelined, Tally};
 use crate::pipeline::{Load, Slot};
 use crate::session::Session;
 use crate::values::{self, Answer};
+use crate::waiting::time_until;
 
 const CREATE_INDEX: &str = "CREATE INDEX IF NOT EXISTS by_embedding ON $.vectors (embedding) USING 'sai'";
 const BUILD_TIME_MAX: Duration = Duration::from_mins(30);
+/// Each look at the index takes CPU from its build.
+const PAUSE_MIN: Duration = Duration::from_millis(20);
 const NEAREST: usize = 10;
 const RECALL_MIN: f64 = 0.95;
 /// A server that misses the recall is asked for more rows, of which the first ten count.
@@ -38,12 +41,10 @@ fn create_index(session: &mut Session) -> Result<Duration> {
     );
     let start = Instant::now();
     session.query(CREATE_INDEX)?;
-    while session.query(&built)?.is_empty() {
-        ensure!(start.elapsed() < BUILD_TIME_MAX, "the index is still not built");
-        // This overstates a build by 1% at most, and takes next to no CPU from a slow one.
-        std::thread::sleep(Duration::from_millis(20).max(start.elapsed() / 100));
-    }
-    Ok(start.elapsed())
+    time_until(start, PAUSE_MIN, |elapsed| {
+        ensure!(elapsed < BUILD_TIME_MAX, "the index is still not built");
+        Ok(!session.query(&built)?.is_empty())
+    })
 }
 
 pub fn search(session: &mut Session) -> Started {
