@@ -220,6 +220,15 @@ def test_snapshots_are_selected_and_cleared_as_with_nodetool(new_node):
     assert listed() == {}
 
 
+def test_a_ttl_sets_when_a_snapshot_expires(new_node):
+    fill(node := new_node())
+    operate(node, "snapshot", "-t", "brief", "--ttl", "3h")
+    assert "at least 60 seconds" in refusal(node.operate("snapshot", "--ttl", "59s"))
+    assert "with a unit" in refusal(node.operate("snapshot", "--ttl", "3"))
+    (snapshot,) = operate(node, "listsnapshots")
+    assert snapshot["expires"] - snapshot["created"] == 3 * 3600
+
+
 def test_automatic_snapshots_expire_or_are_not_kept(new_node):
     fill(node := new_node())
     run(node, "TRUNCATE ks.t")

@@ -4,17 +4,22 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use indicatif::HumanBytes;
 use serde::{Deserialize, Serialize};
 
 use super::{Tables, Task};
+use crate::base::settings::parse_duration;
 use crate::base::{Progress, Result, Second};
 use crate::query::Context;
 use crate::schema::Schema;
 use crate::storage::{SnapshotState, SnapshotSummary};
 use crate::{invalid, require};
+
+/// As in Cassandra. The node looks for expired snapshots once a minute.
+const TTL_MIN: Duration = Duration::from_mins(1);
 
 #[derive(clap::Args, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -28,6 +33,9 @@ pub struct TakeSnapshot {
     /// Only these tables
     #[arg(long, value_name = "KEYSPACE.TABLE,...", value_delimiter = ',', conflicts_with_all = ["table", "keyspaces"])]
     pub kt_list: Vec<String>,
+    /// Remove it after this time, such as 3h or 7d
+    #[arg(long, value_name = "TIME")]
+    pub ttl: Option<String>,
     /// The keyspaces [default: all of them]
     #[arg(value_name = "KEYSPACE")]
     pub keyspaces: Vec<String>,
@@ -67,6 +75,21 @@ pub struct Import {
 }
 
 impl TakeSnapshot {
+    fn ttl(&self) -> Result<Option<Duration>> {
+        let ttl = self
+            .ttl
+            .as_deref()
+            .map(parse_duration)
+            .transpose()
+            .map_err(|cause| invalid!("--ttl: {cause}"))?;
+        require!(
+            ttl.is_none_or(|ttl| ttl >= TTL_MIN),
+            "ttl for snapshot must be at least {} seconds",
+            TTL_MIN.as_secs()
+        );
+        Ok(ttl)
+    }
+
     /// Nothing stands for everything.
     fn selection(&self) -> Result<Vec<Tables>> {
         require!(
@@ -114,7 +137,8 @@ impl Task for TakeSnapshot {
         let selection = self.selection()?;
         selection.iter().try_for_each(|tables| tables.resolve(context).map(drop))?;
         let tag = self.tag.clone().unwrap_or_else(|| (context.clock.now().0 / 1000).to_string());
-        let directories = context.engine.snapshots().take(&tag, |schema| narrowed(schema, &selection))?;
+        let directories =
+            context.engine.snapshots().take(&tag, self.ttl()?, |schema| narrowed(schema, &selection))?;
         Ok(Taken { tag, directories })
     }
 

@@ -20,6 +20,7 @@ use serde::Deserialize;
 pub use encryption::{ClientEncryption, cipher_suite_name, protocol_name};
 pub use load::{Loaded, Sources};
 pub use login::{Authenticator, Authorizer, Secret};
+pub use units::parse_duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CommitlogSync {

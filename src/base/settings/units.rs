@@ -25,21 +25,29 @@ pub const TIMES: &Units = &[
 ];
 
 /// A whole number and a unit. Only zero needs no unit: any guess at one could be wrong a thousandfold.
-fn quantity<'de, D: Deserializer<'de>>(deserializer: D, units: &Units) -> Result<u64, D::Error> {
-    let text = String::deserialize(deserializer)?;
+fn parse(text: &str, units: &Units) -> Result<u64, String> {
     let text = text.trim();
     let (number, unit) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
     let unit = units.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit.trim_start()));
     match (number.parse::<u64>(), unit) {
         _ if text == "0" => Ok(0),
         (Ok(number), Some((_, scale))) => {
-            number.checked_mul(*scale).ok_or_else(|| Error::custom(format!("{text:?} is too large")))
+            number.checked_mul(*scale).ok_or_else(|| format!("{text:?} is too large"))
         }
         _ => {
             let names: Vec<_> = units.iter().map(|(name, _)| *name).collect();
-            Err(Error::custom(format!("{text:?} is not a whole number with a unit ({})", names.join(", "))))
+            Err(format!("{text:?} is not a whole number with a unit ({})", names.join(", ")))
         }
     }
+}
+
+/// A time as a setting spells it, such as `3h`.
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
+    parse(text, TIMES).map(Duration::from_nanos)
+}
+
+fn quantity<'de, D: Deserializer<'de>>(deserializer: D, units: &Units) -> Result<u64, D::Error> {
+    parse(&String::deserialize(deserializer)?, units).map_err(Error::custom)
 }
 
 pub fn size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {

@@ -5,14 +5,15 @@
 
 use std::sync::Arc;
 
-use super::format::{AUTOMATIC, part_directories, retired_at, snapshots_directory};
+use super::expiry::automatic_expiry;
+use super::format::{AUTOMATIC, part_directories};
 use super::take::{flush_at_one_moment, link};
-use crate::base::{Result, Second};
+use crate::base::Result;
 use crate::schema::Schema;
 use crate::storage::catalog::{Catalog, State};
 use crate::storage::log::CommitLog;
 use crate::storage::state::manifest::Retirement;
-use crate::storage::state::resources::{Resources, plain_name, table_directory};
+use crate::storage::state::resources::{plain_name, table_directory};
 use crate::storage::table::store::TableStore;
 
 impl Retirement {
@@ -29,11 +30,6 @@ impl Retirement {
     pub(super) fn stores<'s>(&self, state: &'s State) -> Vec<&'s TableStore> {
         self.tables().map(|table| &*state.stores[&table.storage_id]).collect()
     }
-}
-
-pub fn expiry(resources: &Resources, retired: Second) -> Second {
-    let ttl = resources.settings.auto_snapshot_ttl.as_secs().try_into().unwrap_or(u32::MAX);
-    Second(retired.0.saturating_add(ttl))
 }
 
 /// Makes the snapshots of retired stores, and then removes the stores. It never waits for other work.
@@ -75,7 +71,7 @@ fn keep(catalog: &Catalog, log: &CommitLog, retirement: &Retirement, state: &Sta
         !view.runs.is_empty() || view.first_frame().is_some()
     };
     let is_wanted =
-        resources.settings.auto_snapshot && resources.now() < expiry(resources, retirement.second);
+        resources.settings.auto_snapshot && resources.now() < automatic_expiry(resources, retirement.second);
     if !is_wanted || !stores.iter().any(has_data) {
         return Ok(());
     }
@@ -83,7 +79,8 @@ fn keep(catalog: &Catalog, log: &CommitLog, retirement: &Retirement, state: &Sta
     // An earlier try may have got halfway.
     part_directories(resources, &tag).iter().for_each(|directory| resources.discard(directory));
     let keyspaces = [(keyspace.name.clone(), Arc::new(keyspace))].into();
-    link(resources, &tag, retirement.second, Schema { keyspaces, ..Schema::default() }, &views).map(drop)
+    link(resources, &tag, (retirement.second, None), Schema { keyspaces, ..Schema::default() }, &views)
+        .map(drop)
 }
 
 /// Frees the memory, files and log segments of retired stores. The caller holds their `compacting` locks.
@@ -110,19 +107,4 @@ pub fn remove_retired(
         resources.all_disks().for_each(|disk| resources.discard(&table_directory(disk, table)));
     }
     log.discard_before(first_frame)
-}
-
-/// Removes the automatic snapshots that are older than `auto_snapshot_ttl`.
-pub fn expire_snapshots(catalog: &Catalog) -> Result<()> {
-    let Some(_snapshotting) = catalog.snapshotting.try_lock() else { return Ok(()) };
-    let resources = &*catalog.resources;
-    for disk in resources.all_disks() {
-        for snapshot in resources.list(&snapshots_directory(disk))? {
-            let retired = snapshot.file_name().and_then(|name| retired_at(name.to_str()?));
-            if retired.is_some_and(|retired| expiry(resources, retired) <= resources.now()) {
-                resources.discard(&snapshot);
-            }
-        }
-    }
-    Ok(())
 }

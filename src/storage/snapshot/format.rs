@@ -27,6 +27,8 @@ pub struct SnapshotManifest {
     /// Tells the parts of this snapshot from those of another with the same tag.
     pub id: Uuid,
     pub created: Second,
+    /// Set for one that was taken with a TTL.
+    pub expires: Option<Second>,
     pub schema: Schema,
     /// Counters and conditions must go on above the timestamps in the files.
     pub last_issued: Timestamp,

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Snapshots;
-use super::automatic::{expiry, remove_retired, snapshot_retired};
-use super::format::{Snapshot, SnapshotManifest, check_tag, retired_at, snapshots_directory};
+use super::automatic::{remove_retired, snapshot_retired};
+use super::expiry::{automatic_expiry, expiry};
+use super::format::{Snapshot, SnapshotManifest, check_tag, snapshots_directory};
 use crate::base::fs::AtPath;
 use crate::base::{Result, Second};
 use crate::require;
@@ -128,7 +129,7 @@ fn summarize(
     SnapshotSummary {
         tables: tables.collect(),
         created: manifest.map(|manifest| manifest.created),
-        expires: retired_at(&tag).map(|retired| expiry(resources, retired)),
+        expires: expiry(resources, &parts[0]),
         directories: parts,
         state,
         tag,
@@ -145,7 +146,7 @@ fn summarize_pending(resources: &Resources, retirement: &Retirement, state: &Sta
         state: SnapshotState::Pending,
         directories: Vec::new(),
         created: Some(retirement.second),
-        expires: Some(expiry(resources, retirement.second)),
+        expires: Some(automatic_expiry(resources, retirement.second)),
         tables: tables.collect(),
     }
 }

@@ -9,13 +9,15 @@
 //! 3. Whoever makes, lists or removes snapshots holds the catalog's `snapshotting` lock, and takes it first.
 
 mod automatic;
+mod expiry;
 mod format;
 mod import;
 mod inventory;
 mod restore;
 mod take;
 
-pub use automatic::{expire_snapshots, finish_retirements};
+pub use automatic::finish_retirements;
+pub use expiry::expire_snapshots;
 pub use inventory::{SnapshotState, SnapshotSummary, TableSummary};
 pub use restore::Restore;
 

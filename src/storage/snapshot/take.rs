@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use uuid::Uuid;
 
 use super::Snapshots;
+use super::expiry::end_of;
 use super::format::{Part, SnapshotManifest, check_tag, part_directories, retired_at, snapshots_directory};
 use crate::base::fs::AtPath;
 use crate::base::{Error, Result, Second};
@@ -24,7 +26,12 @@ use crate::storage::upkeep::flush::write_frozen_while;
 impl Snapshots<'_> {
     /// Takes a snapshot of the part of the schema that `select` returns, and returns its directories. Reads and
     /// writes go on meanwhile, and the compactions of its tables wait.
-    pub fn take(&self, tag: &str, select: impl Fn(&Schema) -> Schema) -> Result<Vec<PathBuf>> {
+    pub fn take(
+        &self,
+        tag: &str,
+        ttl: Option<Duration>,
+        select: impl Fn(&Schema) -> Schema,
+    ) -> Result<Vec<PathBuf>> {
         let (catalog, log) = (&self.shared.catalog, &self.shared.log);
         let resources = &*catalog.resources;
         check_tag(tag)?;
@@ -51,7 +58,8 @@ impl Snapshots<'_> {
             if let Some(fault) = views.iter().find_map(|view| view.fault()) {
                 return Err(Error::ReadFailure(fault.to_owned()));
             }
-            return link(resources, tag, resources.now(), schema, &views);
+            let now = resources.now();
+            return link(resources, tag, (now, ttl.map(|ttl| end_of(ttl, now))), schema, &views);
         }
     }
 }
@@ -82,7 +90,7 @@ pub fn flush_at_one_moment(
 pub fn link(
     resources: &Resources,
     tag: &str,
-    created: Second,
+    (created, expires): (Second, Option<Second>),
     schema: Schema,
     views: &[Arc<View>],
 ) -> Result<Vec<PathBuf>> {
@@ -92,6 +100,7 @@ pub fn link(
         let mut manifest = SnapshotManifest {
             id: Uuid::new_v4(),
             created,
+            expires,
             schema,
             last_issued: resources.clock.last_issued(),
             tables: views.iter().map(|view| TableFiles::of(view)).collect(),

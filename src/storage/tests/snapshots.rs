@@ -13,6 +13,7 @@ use super::writes::{Shape, put};
 use crate::base::fs::FileSystem;
 use crate::base::{Io, Progress, Result, Settings};
 use crate::schema::{ColumnId, Schema, StorageId, Table};
+use crate::storage::snapshot::expire_snapshots;
 use crate::storage::{Mutation, Restore, SnapshotState};
 
 type Batch = (StorageId, Vec<Write>);
@@ -30,7 +31,7 @@ pub struct Snapshots {
 impl Snapshots {
     pub fn take(&mut self, fixture: &Fixture, batches: usize) -> Result<()> {
         let tag = format!("manual{}", self.taken.len());
-        let taken = fixture.engine().snapshots().take(&tag, Schema::clone);
+        let taken = fixture.engine().snapshots().take(&tag, None, Schema::clone);
         self.taken.insert(tag, (batches, taken.is_ok()));
         taken.map(drop)
     }
@@ -129,7 +130,7 @@ fn restore_and_import_obey_floors_and_renumber_columns() {
         fixture.clock.advance(Duration::from_secs(2));
         (0..3).for_each(|_| _ = fixture.compact_some().unwrap());
         floors += store.view().runs.iter().filter(|run| !run.floor.is_empty()).count();
-        let parts = fixture.engine().snapshots().take("first", Schema::clone).unwrap();
+        let parts = fixture.engine().snapshots().take("first", None, Schema::clone).unwrap();
         assert_eq!(compare(&restore(&fixture, parts.last()).unwrap(), "t", &batches), Ok(()), "seed {seed}");
 
         // There and back, through a table whose columns are numbered in reverse.
@@ -149,7 +150,10 @@ fn restore_and_import_obey_floors_and_renumber_columns() {
             schema.keyspaces.values_mut().for_each(|keyspace| _ = Arc::make_mut(keyspace).tables.remove("t"));
             schema
         };
-        import(table("back", 3, 0), &fixture.engine().snapshots().take("second", only_reversed).unwrap());
+        import(
+            table("back", 3, 0),
+            &fixture.engine().snapshots().take("second", None, only_reversed).unwrap(),
+        );
         fixture.stop();
         fixture.disk.lose_power(&mut random);
         fixture.start().unwrap();
@@ -157,4 +161,22 @@ fn restore_and_import_obey_floors_and_renumber_columns() {
         assert_eq!(compare(&fixture, "back", &batches), Ok(()), "seed {seed}");
     }
     assert!(floors > 0, "no compaction stopped halfway");
+}
+
+#[test]
+fn a_snapshot_with_a_ttl_is_removed_when_that_ends_and_not_before() {
+    let settings = small_settings(&mut fastrand::Rng::with_seed(1));
+    let mut fixture = Fixture::with_table(settings, table("t", 1, 0));
+    let snapshots = fixture.engine().snapshots();
+    snapshots.take("brief", Some(Duration::from_mins(1)), Schema::clone).unwrap();
+    snapshots.take("lasting", None, Schema::clone).unwrap();
+    fixture.stop();
+    fixture.start().unwrap();
+    let tags_after = |seconds| {
+        fixture.clock.advance(Duration::from_secs(seconds));
+        expire_snapshots(&fixture.engine().shared.catalog).unwrap();
+        Vec::from_iter(fixture.engine().snapshots().list().unwrap().into_iter().map(|snapshot| snapshot.tag))
+    };
+    assert_eq!(tags_after(59), ["brief", "lasting"]);
+    assert_eq!(tags_after(1), ["lasting"]);
 }

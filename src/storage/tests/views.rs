@@ -224,7 +224,8 @@ fn history(seed: u64) -> std::result::Result<usize, String> {
                     keyspace.tables.retain(|name, _| name == "other");
                     schema
                 };
-                let parts = fixture.engine().snapshots().take(&format!("at{timestamp}"), only_other).unwrap();
+                let parts =
+                    fixture.engine().snapshots().take(&format!("at{timestamp}"), None, only_other).unwrap();
                 fixture.engine().snapshots().import(&store, &parts, &Progress::default()).unwrap();
                 writes.extend(batch);
             }
