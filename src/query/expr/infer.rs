@@ -44,17 +44,6 @@ impl Typing<'_> {
         })
     }
 
-    /// The name of the descending clustering column that `term` is. Cassandra gives such a column a type of
-    /// its own, which some of its functions do not see through.
-    pub fn descending<'t>(&self, term: &'t Term) -> Option<&'t str> {
-        let table = self.table;
-        match term {
-            Term::Column(name) if table.columns[table.position(name)?].is_descending() => Some(name),
-            Term::Tuple(items) if items.len() == 1 => self.descending(&items[0]),
-            _ => None,
-        }
-    }
-
     /// The type of a hint or cast.
     pub fn named_type(&self, name: &TypeName) -> Result<CqlType> {
         let none = BTreeMap::new();

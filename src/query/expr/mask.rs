@@ -6,6 +6,7 @@ use bumpalo::Bump;
 use cql_grammar::Term;
 
 use super::bind::Receiver;
+use super::descending::descending_mask_refusal;
 use super::function::{Function, Generic, KEYSPACE};
 use super::infer::Typing;
 use super::overload::Invocation;
@@ -49,6 +50,11 @@ pub fn plan_mask(
          the masked column.",
         function.result
     );
+    if column.is_descending()
+        && let Some(refusal) = descending_mask_refusal(name, &written.arguments)
+    {
+        planner.extension(refusal)?;
+    }
     let arena = Bump::new();
     let mut mask = Mask { function: function.name.clone(), arguments: Vec::new() };
     for (term, parameter) in written.arguments.iter().zip(&function.parameters[1..]) {

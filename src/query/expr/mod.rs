@@ -13,6 +13,7 @@ mod access;
 mod assign;
 mod bind;
 mod compose;
+mod descending;
 mod function;
 mod infer;
 mod label;

@@ -188,6 +188,14 @@ impl Typing<'_> {
         Ok(functions)
     }
 
+    /// The error for a chain whose last step is ambiguous, unless the tie goes to the receiver's own type.
+    pub fn tie_in_last_step(&self, first: &Term, rest: &Steps, receiver: &CqlType) -> Option<Error> {
+        let ((operator, right), before) = rest.split_last()?;
+        let operands = [self.open_chain(first, before).ok()?, self.shape(right).ok()?];
+        let tied = choose(function::operations(*operator), &operands, Some(receiver));
+        (tied.len() > 1).then(|| self.bad_operation(first, rest, false))
+    }
+
     /// The error for the last of `steps`.
     fn bad_operation(&self, first: &Term, steps: &Steps, unsupported: bool) -> Error {
         let (before, (operator, right)) = (&steps[..steps.len() - 1], &steps[steps.len() - 1]);

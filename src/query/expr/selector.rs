@@ -35,7 +35,10 @@ impl Selector {
 
     fn bound(mut binder: Binder, term: &Term, alias: Option<&str>) -> Result<Self> {
         let (mut expr, ty) = binder.bind(term, &"[selection]", None)?;
-        let Binder { typing, mut aggregates, mut columns, .. } = binder;
+        let Binder { planner, typing, mut aggregates, mut columns, .. } = binder;
+        if let Some(refusal) = typing.descending_part_refusal(term) {
+            planner.extension(refusal)?;
+        }
         if !aggregates.is_empty() {
             read_first_row(&mut expr, &mut aggregates);
         }

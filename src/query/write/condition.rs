@@ -206,7 +206,7 @@ impl ColumnTest {
 
 impl Check {
     fn plan(planner: &mut Planner, relation: &Relation, receiver: Receiver) -> Result<Self> {
-        let Receiver { table, name, ty } = receiver;
+        let Receiver { table, name, ty, .. } = receiver;
         let mut plan_part = |term, part, ty| {
             Expr::plan(planner, term, Receiver::new(table, &format_args!("{part}({name})"), ty))
         };

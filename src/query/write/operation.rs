@@ -81,7 +81,7 @@ impl<'a, 'p> ColumnPlanner<'a, 'p> {
     }
 
     pub fn whole(&mut self, term: &Term) -> Result<Expr> {
-        self.term(term, &self.column.name, &self.column.ty)
+        Expr::plan(self.planner, term, Receiver::column(self.table, self.column))
     }
 
     /// An `idx`, `key` or `value` of a collection.

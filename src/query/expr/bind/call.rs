@@ -29,11 +29,8 @@ impl Binder<'_, '_> {
             self.planner.extension(typing.unknown_function(&invocation))?;
         }
         typing.check_arguments(&function, invocation.arguments)?;
-        if let Some(column) = invocation.arguments.iter().find_map(|argument| typing.descending(argument))
-            && ["collection_", "map_", "similarity_"].iter().any(|family| function.name.starts_with(family))
-        {
-            let name = function.full_name();
-            self.planner.extension(invalid!("Function {name} cannot take the descending column {column}"))?;
+        if let Some(refusal) = typing.descending_call_refusal(&function.name, invocation.arguments) {
+            self.planner.extension(refusal)?;
         }
         let result = function.result.clone();
         if let Some(receiver) = receiver {

@@ -28,27 +28,35 @@ pub struct Receiver<'a> {
     /// Names an anonymous marker, and appears in errors: `&"[limit]"`, `&format_args!("key({name})")`.
     pub name: &'a dyn Display,
     pub ty: &'a CqlType,
+    pub is_descending: bool,
 }
 
 impl<'a> Receiver<'a> {
     pub fn new(table: &'a Arc<Table>, name: &'a dyn Display, ty: &'a CqlType) -> Self {
-        Self { table, name, ty }
+        Self { table, name, ty, is_descending: false }
     }
 
     pub fn column(table: &'a Arc<Table>, column: &'a Column) -> Self {
-        Self::new(table, &column.name, &column.ty)
+        Self { is_descending: column.is_descending(), ..Self::new(table, &column.name, &column.ty) }
     }
 }
 
 impl Expr {
     /// Checks that `term` suits the receiver, and records its markers in the planner.
     pub fn plan(planner: &mut Planner, term: &Term, receiver: Receiver) -> Result<Self> {
-        Ok(Binder::new(planner, receiver.table, false).bind(term, receiver.name, Some(receiver.ty))?.0)
+        let mut binder = Binder::new(planner, receiver.table, false);
+        let (expr, _) = binder.bind(term, receiver.name, Some(receiver.ty))?;
+        if receiver.is_descending
+            && let Some(refusal) = binder.typing.descending_value_refusal(term, receiver.ty)
+        {
+            binder.planner.extension(refusal)?;
+        }
+        Ok(expr)
     }
 
     /// A marker that is not a term, as in `IN ?`. A bound list keeps its order; a set or map is sorted.
     pub fn plan_marker(planner: &mut Planner, marker: &Marker, receiver: Receiver) -> Self {
-        let Receiver { table, name, ty } = receiver;
+        let Receiver { table, name, ty, .. } = receiver;
         let name = marker.name.as_deref().map_or_else(|| name.to_string(), str::to_owned);
         planner.markers[marker.index] =
             Some(BindMarker { table: table.clone(), name, ty: ty.clone(), nullable_items: false });
@@ -72,7 +80,7 @@ pub struct Aggregate {
 type Typed = (Expr, CqlType);
 
 pub struct Binder<'b, 'p> {
-    planner: &'b mut Planner<'p>,
+    pub planner: &'b mut Planner<'p>,
     pub typing: Typing<'b>,
     pub aggregates: Vec<Aggregate>,
     /// The positions of the columns read, with repeats.
