@@ -1,18 +1,18 @@
 //! How the command line finds a running node and proves that it may operate it: a file in the data directory,
 //! for the owner alone, with a token that is new at each start.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::os::unix::fs::OpenOptionsExt;
+use std::io::ErrorKind;
+use std::net::SocketAddr;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::fs::AtPath;
-use crate::base::{Error, Result};
+use crate::base::address::reachable;
+use crate::base::fs::{AtPath, Disk, remove_if_present};
+use crate::base::{Result, secret};
 
 const FILE_NAME: &str = "admin.json";
+const TOKEN_BYTES: usize = 32;
 
 #[derive(Serialize, Deserialize)]
 pub struct Credentials {
@@ -23,15 +23,8 @@ pub struct Credentials {
 impl Credentials {
     /// `address` is where the node listens.
     pub fn new(mut address: SocketAddr) -> Result<Self> {
-        match address.ip() {
-            IpAddr::V4(Ipv4Addr::UNSPECIFIED) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
-            IpAddr::V6(Ipv6Addr::UNSPECIFIED) => address.set_ip(Ipv6Addr::LOCALHOST.into()),
-            _ => {}
-        }
-        let mut token = [0; 32];
-        getrandom::fill(&mut token)
-            .map_err(|cause| Error::Internal(format!("no random numbers: {cause}")))?;
-        Ok(Self { address, token: hex::encode(token) })
+        address.set_ip(reachable(address.ip()));
+        Ok(Self { address, token: secret::random::<TOKEN_BYTES>()? })
     }
 
     /// The value of the `Authorization` header.
@@ -47,11 +40,9 @@ impl Credentials {
     }
 
     pub fn save(&self, data_dir: &Path) -> Result<()> {
-        // Always a new file, since one that was left behind would keep its permissions.
-        Self::remove(data_dir)?;
         let path = data_dir.join(FILE_NAME);
-        let mut file = File::options().write(true).create_new(true).mode(0o600).open(&path).at(&path)?;
-        serde_json::to_vec(self).map_err(Into::into).and_then(|json| file.write_all(&json)).at(&path)
+        let json = serde_json::to_vec(self).map_err(Into::into).at(&path)?;
+        secret::write(&path, &json).map(drop)
     }
 
     /// `None` if no node has left any.
@@ -64,10 +55,6 @@ impl Credentials {
     }
 
     pub fn remove(data_dir: &Path) -> Result<()> {
-        let path = data_dir.join(FILE_NAME);
-        match std::fs::remove_file(&path) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
-            removed => removed.at(&path),
-        }
+        remove_if_present(&Disk, &data_dir.join(FILE_NAME))
     }
 }

@@ -7,6 +7,7 @@
 
 mod credentials;
 mod inspect;
+mod layout;
 mod maintenance;
 mod operation;
 mod repair;

@@ -47,7 +47,7 @@ impl Task for Verify {
     }
 
     fn run_stopped(&self, settings: Arc<Settings>, progress: &Progress) -> Result<Verification> {
-        let (system, with_snapshots) = (system(&settings), self.tables.keyspace.is_none());
+        let (system, with_snapshots) = (System::of_stopped_node(&settings), self.tables.keyspace.is_none());
         let choose = |schema: &_| self.tables.resolve_in(schema, &system);
         verify_stopped(settings, Arc::new(Disk), &choose, with_snapshots, progress)
     }
@@ -78,7 +78,7 @@ impl Task for Scrub {
     }
 
     fn run_stopped(&self, settings: Arc<Settings>, progress: &Progress) -> Result<Vec<Repair>> {
-        let system = system(&settings);
+        let system = System::of_stopped_node(&settings);
         let choose = |schema: &_| self.tables.resolve_in(schema, &system);
         storage::Scrub::new(&choose, self.forget_missing, progress).stopped(settings, Arc::new(Disk))
     }
@@ -116,8 +116,4 @@ impl Task for Scrub {
     fn failure(&self, repairs: &Vec<Repair>) -> Option<String> {
         repairs.iter().any(|repair| repair.refusal.is_some()).then(|| "Not every file was mended".into())
     }
-}
-
-fn system(settings: &Arc<Settings>) -> System {
-    System::new(settings.clone(), (settings.rpc_address, 0).into())
 }

@@ -10,6 +10,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use indicatif::HumanBytes;
 use serde::{Deserialize, Serialize};
 
+use super::layout::{cells, write_columns};
 use super::{Tables, Task};
 use crate::base::settings::parse_duration;
 use crate::base::{Progress, Result, Second};
@@ -168,15 +169,8 @@ impl Task for ListSnapshots {
         if snapshots.is_empty() {
             return writeln!(out, "There are no snapshots");
         }
-        let rows: Vec<_> =
-            [HEADINGS.map(String::from)].into_iter().chain(snapshots.iter().flat_map(rows)).collect();
-        let widths: [_; HEADINGS.len()] =
-            std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
-        for row in &rows {
-            let cells: Vec<_> =
-                row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
-            writeln!(out, "{}", cells.join(" ").trim_end())?;
-        }
+        let headings = HEADINGS.map(String::from).into();
+        write_columns(&Vec::from_iter([headings].into_iter().chain(snapshots.iter().flat_map(rows))), out)?;
         let total =
             snapshots.iter().flat_map(|snapshot| &snapshot.tables).map(|table| table.true_bytes).sum();
         writeln!(out, "\nTotal TrueDiskSpaceUsed: {}", HumanBytes(total))?;
@@ -199,7 +193,7 @@ const HEADINGS: [&str; 7] = [
 ];
 
 /// A row for each table, and one for a snapshot that has none.
-fn rows(snapshot: &SnapshotSummary) -> Vec<[String; HEADINGS.len()]> {
+fn rows(snapshot: &SnapshotSummary) -> Vec<Vec<String>> {
     let time = |second: Option<Second>| {
         let time = second.and_then(|second| jiff::Timestamp::from_second(second.0.into()).ok());
         time.map(|time| time.to_string()).unwrap_or_default()
@@ -207,7 +201,7 @@ fn rows(snapshot: &SnapshotSummary) -> Vec<[String; HEADINGS.len()]> {
     let row = |keyspace: &str, table: &str, sizes: [u64; 2]| {
         let [true_size, size] = sizes.map(|bytes| HumanBytes(bytes).to_string());
         let (created, expires) = (time(snapshot.created), time(snapshot.expires));
-        [snapshot.tag.clone(), keyspace.into(), table.into(), true_size, size, created, expires]
+        cells![snapshot.tag, keyspace, table, true_size, size, created, expires]
     };
     match &snapshot.tables[..] {
         [] => vec![row("", "", [0, 0])],

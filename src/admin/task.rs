@@ -39,7 +39,7 @@ pub trait Task: Serialize + Sync {
         let (clock, metrics) = (Arc::new(Clock::system()), Arc::new(Metrics::new()));
         let engine =
             Engine::open(settings.clone(), clock.clone(), Arc::new(Disk), metrics.clone(), schema_script)?;
-        let system = System::new(settings.clone(), (settings.rpc_address, 0).into());
+        let system = System::of_stopped_node(&settings);
         let context = Context { settings, clock, metrics, engine, system };
         let output = self.run(&context, progress)?;
         context.engine.shut_down().map(|()| output)

@@ -6,16 +6,13 @@
 //! 2. The file is removed once its password is no longer the role's: at once, or after a crash by the next start.
 //! 3. Each value of `superuser_password` is applied once, so a start does not undo an ALTER ROLE.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::password;
-use crate::base::fs::{AtPath, Disk, FileSystem};
+use crate::base::fs::{AtPath, Disk, FileSystem, remove_if_present};
 use crate::base::settings::Authenticator;
-use crate::base::{Error, Result, Settings};
+use crate::base::{Error, Result, Settings, secret};
 use crate::schema::{InitialPassword, Role, Roles};
 use crate::storage::Engine;
 
@@ -40,11 +37,8 @@ pub fn set_up_superuser(engine: &Engine, settings: &Settings) -> Result<()> {
             ));
         }
         (None, None) => {
-            let mut bytes = [0; RANDOM_BYTES];
-            getrandom::fill(&mut bytes)
-                .map_err(|cause| Error::Internal(format!("no random numbers: {cause}")))?;
-            let random = hex::encode(bytes);
-            engine.with_reserve(|| write_for_owner(&path, &random))?;
+            let random = secret::random::<RANDOM_BYTES>()?;
+            engine.with_reserve(|| write_durably(&path, &random))?;
             install(engine, &random, true)?;
         }
         (None, Some(_)) => {}
@@ -68,7 +62,7 @@ pub fn remove_outdated_password_file(roles: &Roles, settings: &Settings) -> Resu
     {
         return Ok(());
     }
-    remove(&password_file(settings))
+    remove_if_present(&Disk, &password_file(settings))
 }
 
 /// Also brings the role back if it was dropped or demoted, which is the way in when every password is lost.
@@ -88,17 +82,7 @@ fn password_file(settings: &Settings) -> PathBuf {
     settings.data_dir.join("superuser_password")
 }
 
-fn write_for_owner(path: &Path, password: &str) -> Result<()> {
-    // Always a new file, since one that was left behind would keep its permissions.
-    remove(path)?;
-    let mut file = File::options().write(true).create_new(true).mode(0o600).open(path).at(path)?;
-    writeln!(file, "{password}").and_then(|()| file.sync_all()).at(path)?;
+fn write_durably(path: &Path, password: &str) -> Result<()> {
+    secret::write(path, format!("{password}\n").as_bytes())?.sync_all().at(path)?;
     path.parent().map_or(Ok(()), |directory| Disk.sync_dir(directory).at(directory))
-}
-
-fn remove(path: &Path) -> Result<()> {
-    match std::fs::remove_file(path) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
-        removed => removed.at(path),
-    }
 }

@@ -61,6 +61,13 @@ impl<T> AtPath<T> for io::Result<T> {
     }
 }
 
+pub fn remove_if_present(fs: &dyn FileSystem, path: &Path) -> Result<()> {
+    match fs.remove(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.at(path),
+    }
+}
+
 /// The operating system's files.
 pub struct Disk;
 

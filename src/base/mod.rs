@@ -1,5 +1,6 @@
 //! What every layer needs: settings, errors, metrics, the clock, the file system and the memory budget.
 
+pub mod address;
 pub mod budget;
 pub mod clock;
 pub mod error;
@@ -8,6 +9,7 @@ pub mod metrics;
 pub mod nameless;
 pub mod pem;
 pub mod progress;
+pub mod secret;
 pub mod settings;
 
 pub use self::metrics::Metrics;

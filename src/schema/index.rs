@@ -1,15 +1,36 @@
-//! The kinds of index, and what each can answer.
+//! An index: its target, its kind, and what that can answer.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Index, IndexTarget};
+use super::{ColumnId, IndexId, OptionMap};
+use crate::types::collection::element_type;
 use crate::types::{CqlType, Folding, Similarity};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Index {
+    pub id: IndexId,
+    pub name: String,
+    pub column: ColumnId,
+    pub target: IndexTarget,
+    pub kind: IndexKind,
+    /// As `system_schema.indexes` shows them: `target` holds the target as CQL, such as `keys(m)`.
+    pub options: OptionMap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum IndexTarget {
+    /// The column's whole value: a plain column, or `full(...)` of a frozen collection.
+    Whole,
+    Keys,
+    Values,
+    Entries,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum IndexKind {
     /// Serves one `=` or CONTAINS of a query.
-    #[default]
     Plain,
     /// Storage-attached: a table's indexes of this kind and the next serve a query together.
     Attached { serves_ranges: bool, folding: Folding },
@@ -58,9 +79,7 @@ impl IndexTarget {
         match (self, ty) {
             (Self::Whole, _) => ty,
             (Self::Keys, CqlType::Map { key, .. }) => key,
-            (_, CqlType::Map { value: ty, .. })
-            | (_, CqlType::List { element: ty, .. } | CqlType::Set { element: ty, .. }) => ty,
-            _ => ty,
+            _ => element_type(ty).unwrap_or(ty),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Constant;
 use crate::types::CqlType;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -9,12 +10,8 @@ pub struct Mask {
     /// One of the `mask_` functions of `system`.
     pub function: String,
     /// `None` is a null.
-    pub arguments: Vec<Option<MaskArgument>>,
+    pub arguments: Vec<Option<Constant>>,
 }
-
-/// In wire bytes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MaskArgument(#[serde(with = "hex")] pub Vec<u8>);
 
 impl Mask {
     /// The type and value of each. Types are not stored, so that a replacement follows ALTER TYPE.

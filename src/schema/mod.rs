@@ -8,7 +8,6 @@ mod options;
 mod roles;
 mod soundness;
 mod table;
-mod type_tree;
 mod view;
 
 use std::collections::BTreeMap;
@@ -16,15 +15,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use index::{IndexKind, VectorOptions};
-pub use mask::{Mask, MaskArgument};
+pub use index::{Index, IndexKind, IndexTarget, VectorOptions};
+pub use mask::Mask;
 pub use options::{
     Compaction, Compression, OptionMap, TTL_SECONDS_MAX, TableOptions, class_name, option_map,
     runs_of_scaling_parameter,
 };
 pub use roles::{InitialPassword, Role, Roles, resource_path};
-pub use table::{Column, ColumnId, ColumnKind, DroppedColumn, Index, IndexId, IndexTarget, StorageId, Table};
-pub use view::{Constant, KeyTest, ViewDefinition, ViewRelation};
+pub use table::{Column, ColumnId, ColumnKind, DroppedColumn, IndexId, StorageId, Table};
+pub use view::{KeyTest, ViewDefinition, ViewRelation};
 
 use crate::types::UserType;
 
@@ -32,13 +31,10 @@ use crate::types::UserType;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Schema {
     pub keyspaces: BTreeMap<String, Arc<Keyspace>>,
-    #[serde(default)]
     pub roles: Arc<Roles>,
     /// What ALTER KEYSPACE has set for `system_auth` and its like. It is only echoed, so these have no tables.
-    #[serde(default)]
     pub altered_system_keyspaces: BTreeMap<String, Arc<Keyspace>>,
     /// Here, so that a snapshot takes the record along with what the scripts have made.
-    #[serde(default)]
     pub applied_scripts: Vec<AppliedScript>,
     /// Changes with every change of the catalog; the engine sets it.
     pub version: uuid::Uuid,
@@ -54,6 +50,10 @@ pub struct Keyspace {
     pub tables: BTreeMap<String, Arc<Table>>,
     pub types: BTreeMap<String, Arc<UserType>>,
 }
+
+/// A value in wire bytes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Constant(#[serde(with = "hex")] pub Vec<u8>);
 
 /// How far a script of `init` has been applied.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{IndexKind, Mask, OptionMap, TableOptions, ViewDefinition};
+use super::{Index, Mask, TableOptions, ViewDefinition};
 use crate::base::Timestamp;
 use crate::types::CqlType;
 
@@ -79,28 +79,6 @@ pub enum ColumnKind {
 pub struct DroppedColumn {
     pub column: Column,
     pub timestamp: Timestamp,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Index {
-    pub id: IndexId,
-    pub name: String,
-    pub column: ColumnId,
-    pub target: IndexTarget,
-    #[serde(default)]
-    pub kind: IndexKind,
-    /// As `system_schema.indexes` shows them: `target` holds the target as CQL, such as `keys(m)`.
-    pub options: OptionMap,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum IndexTarget {
-    /// The column's whole value: a plain column, or `full(...)` of a frozen collection.
-    Whole,
-    Keys,
-    Values,
-    Entries,
 }
 
 impl Column {

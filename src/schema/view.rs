@@ -1,10 +1,11 @@
 //! What makes a table a materialized view: its base, its columns and its filter.
 
 use cql_grammar::quote_name;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Column, ColumnId, Table};
-use crate::types::{self, CqlType};
+use super::{Column, ColumnId, Constant, Table};
+use crate::types::collection::{contains, map_value};
 
 /// A view's columns have the ids that they have in its base.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,10 +46,6 @@ pub enum KeyTest {
     ContainsKey(Constant),
 }
 
-/// A value in wire bytes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Constant(#[serde(with = "hex")] pub Vec<u8>);
-
 impl ViewDefinition {
     pub fn selects(&self, column: ColumnId) -> bool {
         self.selected.as_ref().is_none_or(|selected| selected.binary_search(&column).is_ok())
@@ -63,12 +60,10 @@ impl ViewDefinition {
     pub fn where_clause(&self, base: &Table) -> String {
         let name = |id: &ColumnId| base.columns.iter().find(|column| column.id == *id);
         let relations = self.filter.iter().map(|ViewRelation { columns, is_tuple, text, .. }| {
-            let names: Vec<_> =
-                columns.iter().filter_map(name).map(|column| quote_name(&column.name)).collect();
-            let names = names.join(", ");
+            let names = columns.iter().filter_map(name).map(|column| quote_name(&column.name)).join(", ");
             if *is_tuple { format!("({names}) {text}") } else { format!("{names} {text}") }
         });
-        relations.collect::<Vec<_>>().join(" AND ")
+        relations.join(" AND ")
     }
 }
 
@@ -77,18 +72,6 @@ impl ViewRelation {
         let tested = || {
             let place = |id: &ColumnId| columns.iter().position(|column| column.id == *id);
             self.columns.iter().filter_map(place).map(|at| (&columns[at].ty, values[at]))
-        };
-        // A map's items are its keys and values in turn.
-        let has_item = |Constant(wanted): &Constant, first_of_map: usize| {
-            tested().any(|(ty, value)| {
-                let (item_type, first, step) = match ty {
-                    CqlType::Map { key, value, .. } => ([key, value][first_of_map], first_of_map, 2),
-                    CqlType::List { element, .. } | CqlType::Set { element, .. } => (element, 0, 1),
-                    _ => return false,
-                };
-                let mut items = types::elements(value).skip(first).step_by(step).flatten();
-                items.any(|item| item_type.compare(item, wanted).is_eq())
-            })
         };
         match &self.test {
             KeyTest::NotNull => true,
@@ -99,8 +82,8 @@ impl ViewRelation {
                     .find(|order| order.is_ne())
                     .map_or(*equal, |order| if order.is_lt() { *less } else { *greater })
             }),
-            KeyTest::Contains(wanted) => has_item(wanted, 1),
-            KeyTest::ContainsKey(wanted) => has_item(wanted, 0),
+            KeyTest::Contains(wanted) => tested().any(|(ty, value)| contains(ty, value, &wanted.0)),
+            KeyTest::ContainsKey(wanted) => tested().any(|(ty, map)| map_value(ty, map, &wanted.0).is_some()),
         }
     }
 }

@@ -75,6 +75,11 @@ impl System {
         }
     }
 
+    /// For an operation on a node that is not running.
+    pub fn of_stopped_node(settings: &Arc<Settings>) -> Self {
+        Self::new(settings.clone(), (settings.rpc_address, 0).into())
+    }
+
     pub fn keyspace(&self, name: &str) -> Option<&Arc<Keyspace>> {
         self.keyspaces.get(name)
     }

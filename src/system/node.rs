@@ -1,10 +1,11 @@
 //! The tables that tell who the node is, how it is set up, and what its storage holds.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use super::View;
 use super::rows::{Field, Rows};
+use crate::base::address::reachable;
 use crate::base::{Result, Settings};
 use crate::protocol::response::CQL_VERSION;
 use crate::types::Token;
@@ -25,11 +26,7 @@ pub struct LocalNode {
 
 impl LocalNode {
     pub fn new(settings: Arc<Settings>, listening: SocketAddr) -> Self {
-        let ip = match settings.broadcast_rpc_address.unwrap_or(listening.ip()) {
-            IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
-            IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
-            ip => ip,
-        };
+        let ip = reachable(settings.broadcast_rpc_address.unwrap_or(listening.ip()));
         Self { settings, address: SocketAddr::new(ip, listening.port()) }
     }
 }

@@ -11,11 +11,10 @@ use uuid::Uuid;
 use super::rows::Rows;
 use super::{STORAGE_PORT, View};
 use crate::base::{Result, Settings, Timestamp};
+use crate::types::timeuuid::{self, TICKS_PER_MICRO};
 
 /// Traces take one part in this many of `memory_limit`.
 const MEMORY_SHARE: usize = 256;
-/// A timeuuid counts its ticks of 100 ns from 1582.
-const TICKS_BEFORE_1970: u64 = 0x01B2_1DD2_1381_4000;
 
 /// One traced request, once it has ended.
 pub struct TraceSession {
@@ -53,7 +52,7 @@ struct Kept {
 impl TraceSession {
     /// A timeuuid that no other trace has.
     pub fn new_id(now: Timestamp) -> Uuid {
-        timeuuid(now.0 as u64 * 10, Uuid::new_v4())
+        id_at(now, 0, Uuid::new_v4())
     }
 
     fn bytes(&self) -> usize {
@@ -67,11 +66,9 @@ impl TraceSession {
     }
 }
 
-/// The time `ticks` after 1970, and the rest from `other`.
-fn timeuuid(ticks: u64, other: Uuid) -> Uuid {
-    let [.., high, low, a, b, c, d, e, f] = other.into_bytes();
-    let (counter, node) = (u16::from_be_bytes([high, low]), [a, b, c, d, e, f]);
-    uuid::Builder::from_gregorian_timestamp(TICKS_BEFORE_1970 + ticks, counter, &node).into_uuid()
+/// A timeuuid of the time `ticks` after `start`, with the rest from `other`.
+fn id_at(start: Timestamp, ticks: i64, other: Uuid) -> Uuid {
+    Uuid::from_bytes(timeuuid::at(start.0 * TICKS_PER_MICRO + ticks, other.as_u64_pair().1.to_be_bytes()))
 }
 
 impl Traces {
@@ -120,9 +117,9 @@ pub fn events(view: &View, rows: &mut Rows) -> Result<()> {
     for session in view.system.traces.wanted(rows, view.limited_to) {
         for (event, place) in session.events.iter().zip(0..) {
             // Its place keeps an event after the one before, also when the clock has not moved.
-            let ticks = session.started_at.0 as u64 * 10 + (event.elapsed.as_nanos() / 100) as u64 + place;
+            let ticks = event.elapsed.as_micros() as i64 * TICKS_PER_MICRO + place;
             rows.put_values(
-                &[session.id.as_bytes(), timeuuid(ticks, session.id).as_bytes()],
+                &[session.id.as_bytes(), id_at(session.started_at, ticks, session.id).as_bytes()],
                 &[
                     ("activity", &event.activity),
                     ("source", &view.system.address().ip()),

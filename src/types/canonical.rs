@@ -5,6 +5,11 @@ use bumpalo::collections::Vec;
 
 use super::{CqlType, elements, pack};
 
+/// A value, or one that may be null.
+pub trait Item<'v>: Copy + Into<Option<&'v [u8]>> {}
+
+impl<'v, T: Copy + Into<Option<&'v [u8]>>> Item<'v> for T {}
+
 impl CqlType {
     /// A validated value with its sets and maps sorted and rid of duplicates (a map keeps the last value). As in
     /// Cassandra, this reaches collections within collections, but not those within a tuple, user type or vector.
@@ -18,12 +23,13 @@ impl CqlType {
         self.pack_collection(&mut items, arena)
     }
 
-    /// Serializes the items of a list, set or map (keys and values alternate), in the order of the collection.
-    pub(super) fn pack_collection<'a>(&self, items: &mut [&[u8]], arena: &'a Bump) -> &'a [u8] {
+    /// Serializes the items of a list, set or map (keys and values alternate), in the order of the collection. No
+    /// key may be null.
+    pub fn pack_collection<'a, 'v>(&self, items: &mut [impl Item<'v>], arena: &'a Bump) -> &'a [u8] {
         match self {
-            Self::Set { element, .. } => pack_sorted::<1>(element, items, arena),
-            Self::Map { key, .. } => pack_sorted::<2>(key, items, arena),
-            _ => pack(Some(items.len()), items.iter().copied().map(Some), arena),
+            Self::Set { element, .. } => pack_sorted::<1, _>(element, items, arena),
+            Self::Map { key, .. } => pack_sorted::<2, _>(key, items, arena),
+            _ => pack(Some(items.len()), items.iter().map(|&item| item.into()), arena),
         }
     }
 
@@ -45,14 +51,20 @@ impl CqlType {
 }
 
 /// Of equal keys with different bytes (`1.0` and `1.00`) the first is kept, with the last one's value.
-fn pack_sorted<'a, const WIDTH: usize>(key: &CqlType, items: &mut [&[u8]], arena: &'a Bump) -> &'a [u8] {
+fn pack_sorted<'a, 'v, const WIDTH: usize, T: Item<'v>>(
+    key: &CqlType,
+    items: &mut [T],
+    arena: &'a Bump,
+) -> &'a [u8] {
+    let key_of = |entry: &[T; WIDTH]| entry[0].into().unwrap_or_default();
+    let order = |left: &_, right: &_| key.compare(key_of(left), key_of(right));
     let (entries, _) = items.as_chunks_mut::<WIDTH>();
-    entries.sort_by(|left, right| key.compare(left[0], right[0]));
+    entries.sort_by(order);
     let mut kept = Vec::with_capacity_in(entries.len(), arena);
-    kept.extend(entries.chunk_by(|left, right| key.compare(left[0], right[0]).is_eq()).map(|equal| {
+    kept.extend(entries.chunk_by(|left, right| order(left, right).is_eq()).map(|equal| {
         let mut entry = equal[equal.len() - 1];
         entry[0] = equal[0][0];
         entry
     }));
-    pack(Some(kept.len()), kept.as_flattened().iter().copied().map(Some), arena)
+    pack(Some(kept.len()), kept.as_flattened().iter().map(|&item| item.into()), arena)
 }

@@ -9,11 +9,14 @@
 
 pub mod calendar;
 mod canonical;
+pub mod collection;
 mod compare;
+mod compatible;
 mod constant;
 mod datetime;
 mod duration;
 mod folding;
+mod inner;
 mod json;
 mod name;
 pub mod number;
@@ -23,6 +26,7 @@ mod similarity;
 #[cfg(test)]
 mod tests;
 mod text;
+pub mod timeuuid;
 mod token;
 mod unordered;
 mod validate;
@@ -33,12 +37,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use compatible::can_hold;
 pub use constant::ConstantKind;
 pub use duration::Duration;
 pub use folding::Folding;
 pub use json::{Json, json_key_name, write_json_string};
 pub use ordered::KeyBuf;
-pub use parts::{Fields, elements, fields, pack, pack_vector, vector_elements};
+pub use parts::{Fields, elements, fields, pack, pack_vector};
 pub use similarity::{Similarity, floats};
 pub use token::Token;
 
@@ -123,11 +128,6 @@ impl CqlType {
         }
     }
 
-    /// Whether the two differ at most in what is frozen.
-    pub fn equals_ignoring_freezing(&self, other: &Self) -> bool {
-        self == other || self.freeze() == other.freeze()
-    }
-
     /// A list, set or map.
     pub fn is_collection(&self) -> bool {
         matches!(self, Self::List { .. } | Self::Set { .. } | Self::Map { .. })
@@ -141,16 +141,7 @@ impl CqlType {
 
     /// Whether `test` holds for this type or for any inside it.
     pub fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        test(self)
-            || match self {
-                Self::List { element, .. } | Self::Set { element, .. } | Self::Vector { element, .. } => {
-                    element.contains(test)
-                }
-                Self::Map { key, value, .. } => key.contains(test) || value.contains(test),
-                Self::Tuple(types) => types.iter().any(|ty| ty.contains(test)),
-                Self::User { definition, .. } => definition.fields.iter().any(|(_, ty)| ty.contains(test)),
-                _ => false,
-            }
+        test(self) || self.inner_types().any(|inner| inner.contains(test))
     }
 
     pub fn references_duration(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use cql_grammar::{NESTING_MAX, quote_type_name};
+use itertools::Itertools;
 
 use super::CqlType;
 
@@ -43,7 +44,7 @@ impl fmt::Display for CqlType {
             Self::Set { element, .. } => write!(f, "set<{element}>"),
             Self::Map { key, value, .. } => write!(f, "map<{key}, {value}>"),
             Self::Tuple(types) => {
-                write!(f, "tuple<{}>", types.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+                write!(f, "tuple<{}>", types.iter().map(Self::to_string).join(", "))
             }
             Self::User { definition, .. } => f.write_str(&quote_type_name(&definition.name)),
             Self::Vector { element, dimension } => write!(f, "vector<{element}, {dimension}>"),
@@ -78,7 +79,7 @@ impl CqlType {
             Self::Set { element, .. } => format!("SetType({})", inner(element)),
             Self::Map { key, value, .. } => format!("MapType({},{})", inner(key), inner(value)),
             Self::Tuple(types) => {
-                format!("TupleType({})", types.iter().map(|ty| ty.class(true)).collect::<Vec<_>>().join(","))
+                format!("TupleType({})", types.iter().map(|ty| ty.class(true)).join(","))
             }
             Self::User { definition, .. } => {
                 let fields = definition.fields.iter();

@@ -49,12 +49,6 @@ pub fn pack<'a, 'v>(
     out.into_bump_slice()
 }
 
-/// The items of a validated vector whose elements have the type `element`.
-pub fn vector_elements<'a>(element: &CqlType, value: &'a [u8]) -> impl Iterator<Item = &'a [u8]> + use<'a> {
-    let (length, mut rest) = (element.length_in_vector(), value);
-    std::iter::from_fn(move || take_vector_element(length, &mut rest))
-}
-
 /// Takes an element of a known `length`, or else one that starts with its length.
 pub(super) fn take_vector_element<'a>(length: Option<usize>, rest: &mut &'a [u8]) -> Option<&'a [u8]> {
     if rest.is_empty() {

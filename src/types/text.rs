@@ -3,6 +3,7 @@
 use std::net::Ipv4Addr;
 
 use cql_grammar::{quote_name, quote_string};
+use itertools::Itertools;
 
 use super::{CqlType, Duration, datetime, number};
 use crate::base::Result;
@@ -21,10 +22,7 @@ impl CqlType {
             Duration if self.text(value).is_empty() => "0s".into(),
             List { .. } | Vector { .. } => format!("[{}]", items().join(", ")),
             Set { .. } => format!("{{{}}}", items().join(", ")),
-            Map { .. } => format!(
-                "{{{}}}",
-                items().chunks(2).map(|entry| entry.join(": ")).collect::<Vec<_>>().join(", ")
-            ),
+            Map { .. } => format!("{{{}}}", items().chunks(2).map(|entry| entry.join(": ")).join(", ")),
             Tuple(_) => format!("({})", items().join(", ")),
             User { definition, .. } => {
                 let fields = definition.fields.iter().zip(items());
@@ -68,7 +66,7 @@ impl CqlType {
                 let escaped = |ty: &Self, field| ty.text(field).replace(':', "\\:").replace('@', "\\@");
                 let fields =
                     self.parts(value).map(|(ty, field)| field.map_or("@".into(), |field| escaped(ty, field)));
-                fields.collect::<Vec<_>>().join(":")
+                fields.join(":")
             }
             Self::Blob | Self::List { .. } | Self::Set { .. } | Self::Map { .. } | Self::Vector { .. } => {
                 hex::encode(value)
@@ -85,7 +83,7 @@ fn inet_text(value: &[u8]) -> String {
         }
         _ => {
             let groups = value.as_chunks().0.iter().map(|group| format!("{:x}", u16::from_be_bytes(*group)));
-            groups.collect::<Vec<_>>().join(":")
+            groups.join(":")
         }
     }
 }

@@ -40,18 +40,9 @@ impl CqlType {
     }
 
     fn take_parts<'a>(&self, encoded: &mut &'a [u8], mask: u8, arena: &'a Bump) -> &'a [u8] {
-        let type_at = |at: usize| match self {
-            Self::List { element, .. } | Self::Set { element, .. } | Self::Vector { element, .. } => {
-                Some(&**element)
-            }
-            Self::Map { key, value, .. } => Some(&**[key, value][at % 2]),
-            Self::Tuple(types) => types.get(at),
-            Self::User { definition, .. } => definition.fields.get(at).map(|(_, ty)| ty),
-            _ => None,
-        };
         let mut items = Vec::new();
         while let Some(tag) = encoded.first().map(|tag| tag ^ mask).filter(|tag| *tag != END)
-            && let Some(ty) = type_at(items.len())
+            && let Some(ty) = self.part_type(items.len())
         {
             if tag == NULL {
                 encoded.split_off_first();

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 
 use super::dotted;
-use super::layout::or_nan;
+use crate::admin::layout::or_nan;
 use crate::admin::{Tables, Task};
 use crate::base::metrics::Distribution;
 use crate::base::{Progress, Result};

@@ -2,7 +2,6 @@
 
 mod compactions;
 mod histograms;
-mod layout;
 mod stats;
 mod status;
 mod tombstones;

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 
 use super::dotted;
-use super::layout::{or_nan, size};
+use crate::admin::layout::{or_nan, size};
 use crate::admin::{Tables, Task};
 use crate::base::{Progress, Result};
 use crate::query::Context;

@@ -9,7 +9,7 @@ use std::net::IpAddr;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::layout::{cells, size, write_spaced_columns};
+use crate::admin::layout::{cells, size, write_spaced_columns};
 use crate::admin::vitals::Vitals;
 use crate::admin::{Tables, Task};
 use crate::base::{Progress, Result};

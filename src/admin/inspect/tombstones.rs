@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
-use super::layout::{cells, write_columns};
+use crate::admin::layout::{cells, write_columns};
 use crate::admin::{Tables, Task};
 use crate::base::{Progress, Result};
 use crate::query::{Context, partition_text};

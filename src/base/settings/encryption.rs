@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use config::{Map, Value, ValueKind};
+use itertools::Itertools;
 use rustls::crypto::aws_lc_rs::ALL_CIPHER_SUITES;
 use rustls::{ProtocolVersion, SupportedCipherSuite};
 
@@ -117,7 +118,7 @@ impl Options {
             ValueKind::Array(items) => items,
             _ => vec![value],
         });
-        let text = items.iter().map(Value::to_string).collect::<Vec<_>>().join(",");
+        let text = items.iter().map(Value::to_string).join(",");
         text.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
     }
 
@@ -160,9 +161,7 @@ impl Options {
                     || name.eq_ignore_ascii_case(&cipher_suite_name(suite))
             })
         };
-        let off: Vec<_> =
-            protocols.iter().chain(&names).map(String::as_str).filter(|name| !is_on(name)).collect();
-        let off = off.join(", ");
+        let off = protocols.iter().chain(&names).map(String::as_str).filter(|name| !is_on(name)).join(", ");
         if suites.is_empty() {
             return Err(ClientEncryption::refusal(format!(
                 "it has TLSv1.3, and TLSv1.2 with ECDHE and GCM or ChaCha20, and none of that is among {off}"

@@ -5,6 +5,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::units::{RATES, SIZES, TIMES, Units};
 use super::{ClientEncryption, CommitlogSync, Secret, Settings, cipher_suite_name};
 
@@ -58,9 +60,7 @@ impl Settings {
 
 fn encryption(tls: Option<&ClientEncryption>) -> [(&'static str, Option<String>); 6] {
     let truststore = tls.and_then(|tls| tls.truststore.as_ref());
-    let suites = |tls: &ClientEncryption| {
-        tls.cipher_suites.iter().copied().map(cipher_suite_name).collect::<Vec<_>>().join(",")
-    };
+    let suites = |tls: &ClientEncryption| tls.cipher_suites.iter().copied().map(cipher_suite_name).join(",");
     [
         ("client_encryption_options_enabled", plain(&tls.is_some())),
         ("client_encryption_options_optional", plain(&tls.is_some_and(|tls| tls.optional))),

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use cql_grammar::quote_name;
+use itertools::Itertools;
 use scylla::frame::response::result::{CollectionType, ColumnType};
 use scylla::statement::prepared::PreparedStatement;
 
@@ -121,8 +122,8 @@ impl Layout {
             }
             _ => vec![format!("{name} = {name} + ?")],
         });
-        let assignments = assignments.collect::<Vec<_>>().join(", ");
-        let key = self.key_names().map(|name| format!("{name} = ?")).collect::<Vec<_>>().join(" AND ");
+        let assignments = assignments.join(", ");
+        let key = self.key_names().map(|name| format!("{name} = ?")).join(" AND ");
         let using = if self.has(&Shape::Counter) { "" } else { " USING TIMESTAMP ? AND TTL ?" };
         format!("UPDATE {}{using} SET {assignments} WHERE {key}", self.table)
     }
@@ -239,7 +240,7 @@ impl<'a> Keys<'a> {
         let columns = self.layout.key_names().zip(&self.types).zip(self.layout.key(row));
         let relations =
             columns.map(|((name, ty), value)| format!("{name} = {:.200}", ty.literal(Some(value))));
-        relations.collect::<Vec<_>>().join(" AND ")
+        relations.join(" AND ")
     }
 }
 

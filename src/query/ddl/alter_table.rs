@@ -6,11 +6,12 @@
 use std::collections::{HashMap, HashSet};
 
 use cql_grammar::{ColumnDefinition, Name, TableChange};
+use itertools::Itertools;
 
 use super::column::{self, STATIC_NEEDS_CLUSTERING};
 use super::create_table::first_duplicate;
 use super::type_budget::TypeBudget;
-use super::{Edit, Effect, check_name_length, comma_separated, nothing_if, options, require_config};
+use super::{Edit, Effect, check_name_length, nothing_if, options, require_config};
 use crate::base::{Result, Timestamp};
 use crate::schema::{Column, ColumnId, ColumnKind, DroppedColumn, Keyspace, Table};
 use crate::types::CqlType;
@@ -226,7 +227,7 @@ fn rename<'n>(table: &mut Table, before: &Table, pairs: &'n [(Name, Name)]) -> R
 
 fn check_unindexed(table: &Table, column: &Column, refusal: &str) -> Result<()> {
     let indexes = table.indexes.iter().filter(|index| index.column == column.id);
-    let indexes = comma_separated(indexes.map(|index| &*index.name));
+    let indexes = indexes.map(|index| &*index.name).join(", ");
     require!(
         indexes.is_empty(),
         "{refusal} column {} because it has dependent secondary indexes ({indexes})",

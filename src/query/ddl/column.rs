@@ -8,7 +8,7 @@ use crate::base::Result;
 use crate::query::expr::resolve_type;
 use crate::require;
 use crate::schema::{Column, ColumnKind, Keyspace};
-use crate::types::CqlType;
+use crate::types::{CqlType, can_hold};
 
 pub const STATIC_NEEDS_CLUSTERING: &str =
     "Static columns are only useful (and thus allowed) if the table has at least one clustering column";
@@ -50,45 +50,5 @@ pub fn can_take_over(new: &CqlType, old: &CqlType) -> bool {
         // Cassandra stores a cell without its length just where a vector does.
         _ => new.length_in_vector() == old.length_in_vector(),
     };
-    cells_match && new.is_multi_cell() == old.is_multi_cell() && reads_values(new, old)
-}
-
-/// Whether every value of `old` is one of `new`.
-fn reads_values(new: &CqlType, old: &CqlType) -> bool {
-    use CqlType::*;
-    match (new, old) {
-        (Blob, _)
-        | (Uuid, TimeUuid)
-        | (Timestamp | Time, BigInt)
-        | (BigInt, Timestamp)
-        | (Date, Int)
-        | (VarInt, Int | BigInt | Timestamp) => true,
-        // A dropped column's user types have become tuples, whose values no user type takes over.
-        (User { .. }, _) => false,
-        (Tuple(_), Tuple(_)) => extends(new, old, reads_values),
-        (List { element: new, .. }, List { element: old, .. }) => reads_values(new, old),
-        (Map { key, value, .. }, Map { key: old_key, value: old_value, .. }) => {
-            keeps_order(key, old_key) && reads_values(value, old_value)
-        }
-        _ => keeps_order(new, old),
-    }
-}
-
-/// Whether every value of `old` is one of `new`, and they sort alike.
-fn keeps_order(new: &CqlType, old: &CqlType) -> bool {
-    use CqlType::*;
-    match (new, old) {
-        (Blob, Ascii | Text) | (Text, Ascii) => true,
-        (Tuple(_) | User { .. }, Tuple(_) | User { .. })
-        | (List { .. }, List { .. })
-        | (Set { .. }, Set { .. })
-        | (Map { .. }, Map { .. }) => extends(new, old, keeps_order),
-        _ => new == old,
-    }
-}
-
-/// Whether `new` has a fitting type inside it for each one inside `old`.
-fn extends(new: &CqlType, old: &CqlType, fits: fn(&CqlType, &CqlType) -> bool) -> bool {
-    let mut inner = new.inner_types();
-    old.inner_types().all(|old| inner.next().is_some_and(|new| fits(new, old)))
+    cells_match && new.is_multi_cell() == old.is_multi_cell() && can_hold(new, old)
 }

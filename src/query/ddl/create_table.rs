@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use cql_grammar::{ClusteringOrder, CreateTable, Name, PrimaryKey, Property};
+use itertools::Itertools;
 use uuid::Uuid;
 
 use super::column::{self, STATIC_NEEDS_CLUSTERING};
 use super::type_budget::TypeBudget;
-use super::{Edit, Effect, comma_separated, is_plain_name, nothing_if, options, require_config};
+use super::{Edit, Effect, is_plain_name, nothing_if, options, require_config};
 use crate::base::{Error, Result};
 use crate::protocol::{SchemaChangeKind, SchemaObject};
 use crate::schema::{Column, ColumnId, ColumnKind, Keyspace, StorageId, Table};
@@ -154,7 +155,7 @@ fn check_key_column(Column { name, ty, kind, .. }: &Column) -> Result<()> {
 fn check_clustering_order(orders: &[ClusteringOrder], clustering: &[Name]) -> Result<()> {
     let known: HashSet<&Name> = clustering.iter().collect();
     let named = || orders.iter().map(|order| &order.column);
-    let strangers = comma_separated(named().filter(|name| !known.contains(name)).map(|name| &**name));
+    let strangers = named().filter(|name| !known.contains(name)).map(|name| &**name).join(", ");
     require!(
         strangers.is_empty(),
         "Only clustering key columns can be defined in CLUSTERING ORDER directive: [{strangers}] are not \

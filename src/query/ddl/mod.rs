@@ -25,6 +25,7 @@ mod view_filter;
 use std::sync::Arc;
 
 use cql_grammar::SchemaStatement;
+use itertools::Itertools;
 
 use super::execution::{Execution, Outcome, Reply};
 use super::planner::Planner;
@@ -187,7 +188,7 @@ impl Edit<'_> {
             self.find_view(name).is_none(),
             "Cannot use DROP TABLE on a materialized view. Please use DROP MATERIALIZED VIEW instead."
         );
-        let views = comma_separated(self.views_of(name).iter().map(|view| &*view.name));
+        let views = self.views_of(name).iter().map(|view| &*view.name).join(", ");
         require!(
             views.is_empty(),
             "Cannot drop a table when materialized views still depend on it ({views})"
@@ -283,8 +284,4 @@ fn check_name_length(name: &str) -> Result<()> {
     let max = u16::MAX;
     require!(name.len() <= max.into(), "A name may have at most {max} bytes, but one has {}", name.len());
     Ok(())
-}
-
-fn comma_separated<T: std::borrow::Borrow<str>>(items: impl Iterator<Item = T>) -> String {
-    items.collect::<Vec<_>>().join(", ")
 }

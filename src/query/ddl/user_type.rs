@@ -6,10 +6,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use cql_grammar::{Name, TypeChange, TypeName, quote_name};
+use itertools::Itertools;
 
 use super::create_table::first_duplicate;
 use super::type_budget::TypeBudget;
-use super::{Edit, Effect, check_name_length, comma_separated, nothing_if};
+use super::{Edit, Effect, check_name_length, nothing_if};
 use crate::base::Result;
 use crate::protocol::{SchemaChangeKind, SchemaObject};
 use crate::query::expr::resolve_type;
@@ -71,7 +72,7 @@ impl Edit<'_> {
         }
         let keyspace = self.keyspace_mut()?;
         let types = keyspace.types.values().filter(|other| has_field_using(other, name));
-        let types = comma_separated(types.map(|other| &*other.name));
+        let types = types.map(|other| &*other.name).join(", ");
         require!(
             types.is_empty(),
             "Cannot drop user type '{full_name}' as it is still used by user types {types}"
@@ -80,7 +81,7 @@ impl Edit<'_> {
             .tables
             .values()
             .filter(|table| table.view.is_none() && has_column_using(&table.columns, name));
-        let tables = comma_separated(tables.map(|table| &*table.name));
+        let tables = tables.map(|table| &*table.name).join(", ");
         require!(
             tables.is_empty(),
             "Cannot drop user type '{full_name}' as it is still used by tables {tables}"
@@ -124,9 +125,8 @@ fn add_field(
     require!(!uses(&added.1, name), "{refusal} it would create a circular reference");
     // A key's bytes choose its partition, and a value written with the new field would have other bytes.
     let keyed = keyspace.tables.values().filter(|table| has_column_using(table.partition_key(), name));
-    let keyed = comma_separated(
-        keyed.map(|table| format!("{}.{}", quote_name(&table.keyspace), quote_name(&table.name))),
-    );
+    let keyed =
+        keyed.map(|table| format!("{}.{}", quote_name(&table.keyspace), quote_name(&table.name))).join(", ");
     require!(
         keyed.is_empty(),
         "{refusal} the type is being used in partition key by the following tables: {keyed}"

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use cql_grammar::{CreateView, Property, SchemaStatement, Term};
+use itertools::Itertools;
 
 use super::create_table::check_name;
-use super::{Edit, Effect, column, comma_separated, nothing_if, options, require_config};
+use super::{Edit, Effect, column, nothing_if, options, require_config};
 use crate::base::{Error, Result};
 use crate::protocol::{SchemaChangeKind, SchemaObject};
 use crate::query::planner::column_position;
@@ -246,7 +247,7 @@ fn key_columns(create: &CreateView, base: &Table, selected: &BTreeSet<ColumnId>)
         "Clustering key columns must exactly match columns in CLUSTERING ORDER BY directive"
     );
     let missing = base.primary_key().iter().filter(|column| !ids.contains(&column.id));
-    let missing = comma_separated(missing.map(|column| &*column.name));
+    let missing = missing.map(|column| &*column.name).join(", ");
     require!(
         missing.is_empty(),
         "Cannot create materialized view '{view}' without primary key columns {missing} from base table '{}'",

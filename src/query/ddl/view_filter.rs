@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use cql_grammar::{Comparison, Literal, Relation, Subject, Term, Test};
+use itertools::Itertools;
 
-use super::{Edit, comma_separated};
+use super::Edit;
 use crate::base::Result;
 use crate::query::execution::Execution;
 use crate::query::expr::{Expr, Receiver};
@@ -36,7 +37,7 @@ impl Edit<'_> {
 
         let restricted: HashSet<_> = subjects.iter().flatten().map(|column| column.id).collect();
         let free = key.iter().filter(|column| !restricted.contains(&column.id));
-        let free = comma_separated(free.map(|column| &*column.name));
+        let free = free.map(|column| &*column.name).join(", ");
         require!(
             free.is_empty(),
             "Primary key columns {free} must be restricted with 'IS NOT NULL' or otherwise"
@@ -55,7 +56,7 @@ impl Edit<'_> {
         warnings.dedup();
         self.warnings.extend(warnings);
         let outside = subjects.iter().flatten().filter(|column| key.iter().all(|own| own.id != column.id));
-        let outside = comma_separated(outside.map(|column| &*column.name));
+        let outside = outside.map(|column| &*column.name).join(", ");
         if !outside.is_empty() {
             self.warnings.push(format!(
                 "As in Cassandra, IS NOT NULL has no effect on a column outside the view's primary key: {outside}"

@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use cql_grammar::{quote_name, quote_string, quote_type_name};
+use itertools::Itertools;
 
 use super::element::Element;
 use crate::schema::{
@@ -100,7 +101,7 @@ fn create_view(view: &Table, schema: &Schema, internals: bool) -> String {
     format!(
         "CREATE MATERIALIZED VIEW {} AS\n    SELECT {}\n    FROM {}\n    WHERE {}\n    PRIMARY KEY ({})\n WITH {};",
         table_name(view),
-        if definition.selected.is_none() { "*".into() } else { joined(names, ", ") },
+        if definition.selected.is_none() { "*".into() } else { names.join(", ") },
         table_name(base),
         definition.where_clause(base),
         primary_key(view),
@@ -136,19 +137,19 @@ fn clauses(table: &Table, internals: bool, options: impl IntoIterator<Item = Str
     let order = |column: &Column| {
         format!("{} {}", quote_name(&column.name), if column.is_descending() { "DESC" } else { "ASC" })
     };
-    let order = joined(table.clustering().iter().map(order), ", ");
+    let order = table.clustering().iter().map(order).join(", ");
     let id = internals.then(|| format!("ID = {}", table.id));
     let order = (!order.is_empty()).then(|| format!("CLUSTERING ORDER BY ({order})"));
-    joined(id.into_iter().chain(order).chain(options), "\n    AND ")
+    id.into_iter().chain(order).chain(options).join("\n    AND ")
 }
 
 fn primary_key(table: &Table) -> String {
     let name = |column: &Column| quote_name(&column.name).into_owned();
     let partition = match table.partition_key() {
         [only] => name(only),
-        columns => format!("({})", joined(columns.iter().map(name), ", ")),
+        columns => format!("({})", columns.iter().map(name).join(", ")),
     };
-    joined([partition].into_iter().chain(table.clustering().iter().map(name)), ", ")
+    [partition].into_iter().chain(table.clustering().iter().map(name)).join(", ")
 }
 
 fn options(options: &TableOptions) -> impl Iterator<Item = String> {
@@ -181,7 +182,7 @@ fn declaration(column: &Column) -> String {
     let suffix = if column.kind == ColumnKind::Static { " static" } else { "" };
     let mask = column.mask.as_ref().map(|mask| {
         let arguments = mask.arguments(&column.ty).map(|(ty, value)| ty.literal(value));
-        format!(" MASKED WITH system.{}({})", mask.function, joined(arguments, ", "))
+        format!(" MASKED WITH system.{}({})", mask.function, arguments.join(", "))
     });
     format!("{} {}{suffix}{}", quote_name(&column.name), column.ty, mask.unwrap_or_default())
 }
@@ -196,13 +197,9 @@ fn entries(map: &OptionMap) -> impl Iterator<Item = (&str, &str)> {
 
 fn map_literal<'a>(entries: impl Iterator<Item = (&'a str, &'a str)>) -> String {
     let entries = entries.map(|(key, value)| format!("{}: {}", quote_string(key), quote_string(value)));
-    format!("{{{}}}", joined(entries, ", "))
+    format!("{{{}}}", entries.join(", "))
 }
 
 fn block(lines: impl Iterator<Item = String>) -> String {
-    format!("(\n    {}\n)", joined(lines, ",\n    "))
-}
-
-fn joined(items: impl Iterator<Item = String>, separator: &str) -> String {
-    items.collect::<Vec<_>>().join(separator)
+    format!("(\n    {}\n)", lines.join(",\n    "))
 }

@@ -10,6 +10,7 @@ use crate::base::Result;
 use crate::invalid;
 use crate::schema::{ColumnKind, Table};
 use crate::storage::{Cell, Life, LiveRow, assemble};
+use crate::types::collection::keyed;
 use crate::types::{self, CqlType, Value};
 
 /// One row, as selectors see it.
@@ -65,7 +66,7 @@ fn entries<'a>(
 }
 
 fn key_type(ty: &CqlType) -> &CqlType {
-    super::infer::keyed(ty).expect("only sets and maps are bound to element and slice selectors").0
+    keyed(ty).expect("only sets and maps are bound to element and slice selectors").0
 }
 
 /// The place and value of the entry that a key selects.

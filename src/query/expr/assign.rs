@@ -1,8 +1,8 @@
-//! When a value of one type may stand where another is expected. No bytes change on the way.
+//! What is known of an argument, and how well that fits a parameter.
 
 use cql_grammar::Literal;
 
-use crate::types::{ConstantKind, CqlType};
+use crate::types::{ConstantKind, CqlType, can_hold};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
@@ -46,53 +46,6 @@ impl Shape {
             _ => Fit::None,
         }
     }
-}
-
-/// Whether every value of type `value` is a valid value of `receiver`, with the same meaning.
-pub fn can_hold(receiver: &CqlType, value: &CqlType) -> bool {
-    use CqlType::*;
-    if receiver.is_multi_cell() != value.is_multi_cell() {
-        return *receiver == Blob;
-    }
-    match (receiver, value) {
-        (Blob, _) | (Uuid, TimeUuid) | (Date, Int) | (BigInt, Timestamp) | (Timestamp | Time, BigInt) => true,
-        (VarInt, Int | BigInt | Timestamp) => true,
-        (List { element, .. }, List { element: given, .. }) => can_hold(element, given),
-        (Map { key, value, .. }, Map { key: given_key, value: given, .. }) => {
-            sorts_alike(key, given_key) && can_hold(value, given)
-        }
-        (Tuple(fields), Tuple(given)) => all_fields(fields.iter(), given.iter(), can_hold),
-        _ => sorts_alike(receiver, value),
-    }
-}
-
-/// Like [`can_hold`], and the order of values is kept too.
-fn sorts_alike(receiver: &CqlType, value: &CqlType) -> bool {
-    use CqlType::*;
-    match (receiver, value) {
-        (Text, Ascii) | (Blob, Ascii | Text) => true,
-        (List { element, .. }, List { element: given, .. })
-        | (Set { element, .. }, Set { element: given, .. }) => sorts_alike(element, given),
-        (Map { key, value, .. }, Map { key: given_key, value: given, .. }) => {
-            sorts_alike(key, given_key) && sorts_alike(value, given)
-        }
-        (Tuple(fields), Tuple(given)) => all_fields(fields.iter(), given.iter(), sorts_alike),
-        (User { definition, .. }, User { definition: given, .. }) => all_fields(
-            definition.fields.iter().map(|(_, ty)| ty),
-            given.fields.iter().map(|(_, ty)| ty),
-            sorts_alike,
-        ),
-        _ => receiver == value,
-    }
-}
-
-/// The receiver may have more fields than the value.
-fn all_fields<'a>(
-    mut receivers: impl Iterator<Item = &'a CqlType>,
-    mut values: impl Iterator<Item = &'a CqlType>,
-    holds: fn(&CqlType, &CqlType) -> bool,
-) -> bool {
-    values.all(|value| receivers.next().is_some_and(|receiver| holds(receiver, value)))
 }
 
 pub fn constant_kind(literal: &Literal) -> ConstantKind {

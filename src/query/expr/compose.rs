@@ -8,8 +8,6 @@ use crate::base::Result;
 use crate::types::{self, CqlType, Value};
 use crate::{invalid, require};
 
-const NULL_IN_COLLECTION: &str = "null is not supported inside collections";
-
 /// The items of a map are its keys and values in turn.
 pub fn compose<'a>(
     ty: &CqlType,
@@ -37,22 +35,18 @@ pub fn compose<'a>(
             (Value::Null | Value::Unset, _) => None,
         });
     }
-    require!(nullable || !ty.is_collection() || !values.contains(&None), "{NULL_IN_COLLECTION}");
+    let may_be_null = |at: usize| match ty {
+        CqlType::List { .. } => nullable,
+        CqlType::Map { .. } => nullable && at % 2 == 1,
+        _ => !ty.is_collection(),
+    };
+    require!(
+        values.iter().enumerate().all(|(at, value)| value.is_some() || may_be_null(at)),
+        "null is not supported inside collections"
+    );
     scope.reserve(size)?;
     Ok(match ty {
-        CqlType::List { .. } => types::pack(Some(values.len()), values.iter().copied(), arena),
-        CqlType::Set { element, .. } => {
-            let entries = sorted(element, values.iter().map(|&key| (key, None)))?;
-            types::pack(Some(entries.len()), entries.iter().map(|entry| Some(entry.0)), arena)
-        }
-        CqlType::Map { key, .. } => {
-            let entries = sorted(key, values.as_chunks().0.iter().map(|&[key, value]| (key, value)))?;
-            types::pack(
-                Some(entries.len()),
-                entries.iter().flat_map(|&(key, value)| [Some(key), value]),
-                arena,
-            )
-        }
+        _ if ty.is_collection() => ty.pack_collection(&mut values, arena),
         CqlType::Vector { element, .. } => {
             let missing = |item: &Option<&[u8]>| {
                 item.is_none_or(|item| item.is_empty() && element.is_empty_meaningless())
@@ -62,24 +56,4 @@ pub fn compose<'a>(
         }
         _ => types::pack(None, values.iter().copied(), arena),
     })
-}
-
-type Entry<'a> = (&'a [u8], Option<&'a [u8]>);
-
-/// Of equal keys, the first spelling and the last value are kept.
-fn sorted<'a>(
-    key_type: &CqlType,
-    entries: impl Iterator<Item = (Option<&'a [u8]>, Option<&'a [u8]>)>,
-) -> Result<Vec<Entry<'a>>> {
-    let entries = entries.map(|(key, value)| Some((key?, value))).collect::<Option<Vec<_>>>();
-    let mut entries = entries.ok_or_else(|| invalid!("{NULL_IN_COLLECTION}"))?;
-    entries.sort_by(|left, right| key_type.compare(left.0, right.0));
-    entries.dedup_by(|later, kept| {
-        let repeated = key_type.compare(later.0, kept.0).is_eq();
-        if repeated {
-            kept.1 = later.1;
-        }
-        repeated
-    });
-    Ok(entries)
 }

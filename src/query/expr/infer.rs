@@ -9,15 +9,16 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use cql_grammar::{CellMetadata, Name, Term, TypeName, quote_name};
+use cql_grammar::{CellMetadata, Name, Term, TypeName};
 
-use super::assign::{Fit, Shape, can_hold, constant_kind, constant_type};
+use super::assign::{Fit, Shape, constant_kind, constant_type};
 use super::overload::Invocation;
 use super::resolve_type;
 use crate::base::Result;
-use crate::invalid;
+use crate::query::planner::column_position;
 use crate::schema::{Schema, Table};
-use crate::types::CqlType;
+use crate::types::collection::keyed;
+use crate::types::{CqlType, can_hold};
 
 #[derive(Clone, Copy)]
 pub struct Typing<'a> {
@@ -36,14 +37,6 @@ pub enum Certainty {
 }
 
 impl Typing<'_> {
-    pub fn column(&self, name: &str) -> Result<usize> {
-        let Table { keyspace, name: table, .. } = &**self.table;
-        self.table.position(name).ok_or_else(|| {
-            let (name, keyspace, table) = (quote_name(name), quote_name(keyspace), quote_name(table));
-            invalid!("Undefined column name {name} in table {keyspace}.{table}")
-        })
-    }
-
     /// The type of a hint or cast.
     pub fn named_type(&self, name: &TypeName) -> Result<CqlType> {
         let none = BTreeMap::new();
@@ -136,7 +129,7 @@ impl Typing<'_> {
         Ok(match term {
             Term::Literal(literal) => (certainty == Certainty::Likely).then(|| constant_type(literal)),
             Term::Null | Term::Marker(_) | Term::UserType(_) => None,
-            Term::Column(name) => Some(self.table.columns[self.column(name)?].ty.clone()),
+            Term::Column(name) => Some(self.table.columns[column_position(self.table, name)?].ty.clone()),
             Term::List(_) | Term::Set(_) | Term::Map(_) | Term::Tuple(_) => {
                 self.literal_type(term, certainty)?
             }
@@ -202,15 +195,6 @@ impl Typing<'_> {
         let types = types.collect::<Result<Vec<_>>>()?;
         let widest = types.iter().reduce(|widest, ty| if can_hold(ty, widest) { ty } else { widest });
         Ok(widest.filter(|widest| types.iter().all(|ty| can_hold(widest, ty))).cloned())
-    }
-}
-
-/// The key type of a set or map, and the type of what a key selects.
-pub fn keyed(ty: &CqlType) -> Option<(&CqlType, &CqlType)> {
-    match ty {
-        CqlType::Set { element, .. } => Some((element, element)),
-        CqlType::Map { key, value, .. } => Some((key, value)),
-        _ => None,
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use cql_grammar::{Term, TypeName};
+use itertools::Itertools;
 
 use super::function;
 use super::infer::{Certainty, Typing};
@@ -24,18 +25,18 @@ impl Typing<'_> {
     fn write_selector(&self, term: &Term, f: &mut Formatter<'_>) -> fmt::Result {
         let label = |term| self.label(term);
         match term {
-            Term::List(items) => write!(f, "[{}]", commas(items.iter().map(label))),
-            Term::Set(items) => write!(f, "{{{}}}", commas(items.iter().map(label))),
-            Term::Tuple(items) => write!(f, "({})", commas(items.iter().map(label))),
+            Term::List(items) => write!(f, "[{}]", items.iter().map(label).format(", ")),
+            Term::Set(items) => write!(f, "{{{}}}", items.iter().map(label).format(", ")),
+            Term::Tuple(items) => write!(f, "({})", items.iter().map(label).format(", ")),
             Term::Map(entries) => {
                 write!(
                     f,
                     "{{{}}}",
-                    commas(entries.iter().map(|(key, value)| entry(label(key), label(value))))
+                    entries.iter().map(|(key, value)| entry(label(key), label(value))).format(", ")
                 )
             }
             Term::UserType(fields) => {
-                write!(f, "{{{}}}", commas(fields.iter().map(|(name, value)| entry(name, label(value)))))
+                write!(f, "{{{}}}", fields.iter().map(|(name, value)| entry(name, label(value))).format(", "))
             }
             Term::TypeHint(ty, of) => write!(f, "({}){}", self.type_label(ty, false), label(of)),
             Term::Cast(of, ty) => match (self.type_of(of, Certainty::Exact), self.named_type(ty)) {
@@ -43,7 +44,7 @@ impl Typing<'_> {
                 _ => write!(f, "cast({} as {ty})", label(of)),
             },
             Term::Call(_) if let Some(Invocation { name, arguments, .. }) = Invocation::of(term) => {
-                let arguments = commas(arguments.iter().map(label));
+                let arguments = arguments.iter().map(label).format(", ");
                 match name.strip_prefix("cast_as_") {
                     Some(ty) => write!(f, "cast({arguments} as {ty})"),
                     None if name == function::COUNT_ROWS => f.write_str("count"),
@@ -56,7 +57,7 @@ impl Typing<'_> {
             Term::Field(of, field) => write!(f, "{}.{field}", label(of)),
             Term::Element(of, key) => write!(f, "{}[{key}]", label(of)),
             Term::Slice { of, from, to } => {
-                write!(f, "{}[{}..{}]", label(of), commas(from.iter()), commas(to.iter()))
+                write!(f, "{}[{}..{}]", label(of), from.iter().format(", "), to.iter().format(", "))
             }
             _ => term.fmt(f),
         }
@@ -69,7 +70,10 @@ impl Typing<'_> {
             TypeName::Native(_) | TypeName::Custom(_) => return name.to_string(),
             TypeName::Frozen(name) => return self.type_label(name, true),
             TypeName::Tuple(fields) => {
-                return format!("tuple<{}>", commas(fields.iter().map(|field| self.type_label(field, true))));
+                return format!(
+                    "tuple<{}>",
+                    fields.iter().map(|field| self.type_label(field, true)).format(", ")
+                );
             }
             TypeName::Vector(element, dimension) => {
                 return format!("vector<{}, {dimension}>", self.type_label(element, false));
@@ -81,15 +85,6 @@ impl Typing<'_> {
         };
         if frozen { format!("frozen<{plain}>") } else { plain }
     }
-}
-
-pub fn commas(items: impl Iterator<Item: Display> + Clone) -> impl Display {
-    fmt::from_fn(move |f| {
-        items
-            .clone()
-            .enumerate()
-            .try_for_each(|(at, item)| write!(f, "{}{item}", if at == 0 { "" } else { ", " }))
-    })
 }
 
 fn entry(key: impl Display, value: impl Display) -> impl Display {

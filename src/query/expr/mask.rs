@@ -13,7 +13,7 @@ use super::overload::Invocation;
 use super::tree::{Expr, Node, Operation, Scope};
 use crate::base::Result;
 use crate::query::planner::Planner;
-use crate::schema::{Column, Mask, MaskArgument, Table};
+use crate::schema::{Column, Constant, Mask, Table};
 use crate::{invalid, require};
 
 /// The mask that `written` gives a column of the table.
@@ -60,7 +60,7 @@ pub fn plan_mask(
     for (term, parameter) in written.arguments.iter().zip(&function.parameters[1..]) {
         let argument = Expr::plan(planner, term, Receiver::new(table, name, parameter))?;
         let value = argument.bytes(&Scope { arena: &arena, execution: None, row: None, aggregates: &[] })?;
-        mask.arguments.push(value.map(|value| MaskArgument(value.into())));
+        mask.arguments.push(value.map(|value| Constant(value.into())));
     }
     // A bad padding or algorithm would else fail every read.
     apply(&mask, column, None, &arena)?;

@@ -5,12 +5,13 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use cql_grammar::{ArithmeticOperator, Term};
+use itertools::Itertools;
 
-use super::assign::{Fit, Shape, can_hold};
+use super::assign::{Fit, Shape};
 use super::function::{self, Function, Generic};
 use super::infer::Typing;
 use crate::base::{Error, Result};
-use crate::types::CqlType;
+use crate::types::{CqlType, can_hold};
 use crate::{invalid, require};
 
 pub type Steps<'t> = [(ArithmeticOperator, Term<'t>)];
@@ -92,7 +93,7 @@ impl Typing<'_> {
         };
         let shapes = self.shapes(invocation.arguments)?;
         let list = |functions: &mut dyn Iterator<Item = &Arc<Function>>| {
-            functions.map(ToString::to_string).collect::<Vec<_>>().join(", ")
+            functions.map(ToString::to_string).join(", ")
         };
         match choose(overloads, &shapes, receiver)[..] {
             [chosen] => Ok(chosen.clone()),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cql_grammar::{Term, quote_name};
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::access::RowView;
@@ -72,8 +73,7 @@ impl Selector {
             }
             [only] => &table.columns[only],
             ref several => {
-                let names: Vec<_> = several.iter().map(|&at| quote_name(&table.columns[at].name)).collect();
-                let names = names.join(",");
+                let names = several.iter().map(|&at| quote_name(&table.columns[at].name)).join(",");
                 return Err(invalid!(
                     "GROUP BY functions accept only one clustering column as parameter, got: {names}"
                 ));

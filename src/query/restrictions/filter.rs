@@ -6,7 +6,6 @@ use bumpalo::Bump;
 use cql_grammar::Comparison;
 use smallvec::SmallVec;
 
-use super::operator::{SortedCollection, entries, values};
 use super::restriction::{Bound, Member, Restriction, Test};
 use super::{Restrictions, compare, contains, map_value};
 use crate::base::Result;
@@ -14,6 +13,7 @@ use crate::query::execution::Execution;
 use crate::query::expr::{Expr, RowView};
 use crate::schema::{Column, ColumnKind, Index, IndexTarget, Table};
 use crate::storage::{KEY_BYTES_MAX, Predicate, Sought};
+use crate::types::collection::{SortedCollection, entries, values};
 use crate::types::{CqlType, Folding, Value};
 use crate::{invalid, require};
 

@@ -24,7 +24,7 @@ use std::sync::Arc;
 use cql_grammar::Relation;
 
 pub use filter::Filter;
-pub use operator::{compare, contains, map_value};
+pub use operator::compare;
 
 use super::planner::Planner;
 use crate::base::Result;

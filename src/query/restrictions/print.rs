@@ -4,11 +4,11 @@ use cql_grammar::quote_name;
 
 use super::Restrictions;
 use super::operand::{Operand, Values};
-use super::operator::element_type;
 use super::restriction::{Bound, Form, Member, Restriction, Test};
 use crate::base::Result;
 use crate::query::execution::Execution;
 use crate::query::expr::Expr;
+use crate::types::collection::element_type;
 use crate::types::{CqlType, Value};
 
 fn literal(ty: &CqlType, value: Value) -> String {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 use uuid::Uuid;
 
-use crate::base::fs::{AtPath, FileSystem};
+use crate::base::fs::{FileSystem, remove_if_present};
 use crate::base::{Error, Result, Second, Settings, Timestamp};
 use crate::schema::{Keyspace, Schema, StorageId, Table};
 use crate::storage::document::{self, COUNT_MAX};
@@ -117,7 +117,7 @@ impl Manifest {
             return Err(Error::Internal("the new manifest contradicts itself, and was not saved".into()));
         }
         let (bytes, copy) = (document::encode(self), Self::copy_path(settings));
-        remove_copy(fs, &copy)?;
+        remove_if_present(fs, &copy)?;
         document::replace(fs, &Self::path(settings), &bytes)?;
         write_copy(fs, &copy, &bytes);
         Ok(())
@@ -129,17 +129,10 @@ impl Manifest {
         if let Some(bytes) = bytes
             && document::read_bytes(fs, &copy).ok().flatten().as_ref() != Some(&bytes)
         {
-            remove_copy(fs, &copy)?;
+            remove_if_present(fs, &copy)?;
             write_copy(fs, &copy, &bytes);
         }
         Ok(())
-    }
-}
-
-fn remove_copy(fs: &dyn FileSystem, path: &Path) -> Result<()> {
-    match fs.remove(path) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
-        removed => removed.at(path),
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::ledger::Ledger;
-use crate::base::fs::{AtPath, FileSystem};
+use crate::base::fs::{AtPath, FileSystem, remove_if_present};
 use crate::base::{Clock, Error, Metrics, Result, Second, Settings};
 use crate::schema::{Schema, Table};
 use crate::storage::memtable::MemoryAccount;
@@ -78,10 +78,8 @@ impl Resources {
 
     /// Removes what nothing needs any more. A failure costs only space, and the next start tries again.
     pub fn discard(&self, path: &Path) {
-        if let Err(error) = self.fs.remove(path)
-            && error.kind() != std::io::ErrorKind::NotFound
-        {
-            tracing::warn!("Cannot remove {}: {error}", path.display());
+        if let Err(error) = remove_if_present(&*self.fs, path) {
+            tracing::warn!("Cannot remove {error}");
         }
     }
 

@@ -8,6 +8,7 @@ use std::fmt;
 
 use cql_grammar::NESTING_MAX;
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::Deserialize;
 use serde::de::{Deserializer as _, MapAccess, Visitor};
 use serde_json::Deserializer;
@@ -127,7 +128,7 @@ impl fmt::Display for Json<'_> {
             Self::Number(text) => f.write_str(text),
             Self::String(text) => f.write_str(text),
             Self::Array(items) => {
-                write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+                write!(f, "[{}]", items.iter().map(Self::to_string).join(", "))
             }
             Self::Object(members) => {
                 let members: Vec<_> = members.iter().map(|(key, value)| format!("{key}={value}")).collect();

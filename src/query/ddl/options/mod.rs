@@ -5,9 +5,10 @@ mod compression;
 mod retry;
 
 use cql_grammar::Property;
+use itertools::Itertools;
 use uuid::Uuid;
 
-use super::{Edit, comma_separated, misconfigured, properties, require_config};
+use super::{Edit, misconfigured, properties, require_config};
 use crate::base::Result;
 use crate::require;
 use crate::schema::{OptionMap, TTL_SECONDS_MAX, Table, TableOptions, class_name, option_map};
@@ -205,5 +206,5 @@ fn digits(text: &str) -> Option<i32> {
 }
 
 fn key_list(options: &OptionMap) -> String {
-    comma_separated(options.keys().map(String::as_str))
+    options.keys().map(String::as_str).join(", ")
 }

@@ -7,11 +7,10 @@ use cql_grammar::{Term, TypeName};
 
 use super::{Aggregate, Binder, Typed};
 use crate::base::Result;
-use crate::query::expr::assign::can_hold;
 use crate::query::expr::function::Function;
 use crate::query::expr::overload::{Invocation, Steps};
 use crate::query::expr::tree::{Expr, Node, Operation};
-use crate::types::CqlType;
+use crate::types::{CqlType, can_hold};
 use crate::{invalid, require};
 
 impl Binder<'_, '_> {

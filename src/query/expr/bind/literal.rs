@@ -6,10 +6,9 @@ use cql_grammar::{Name, Term};
 
 use super::{Binder, Typed, untyped};
 use crate::base::Result;
-use crate::query::expr::assign::can_hold;
 use crate::query::expr::infer::{Certainty, by_field, keyed_by_columns};
 use crate::query::expr::tree::{Expr, Operation};
-use crate::types::{CqlType, UserType};
+use crate::types::{CqlType, UserType, can_hold};
 use crate::{invalid, require};
 
 /// The literal that is being bound, for errors.

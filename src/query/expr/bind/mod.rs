@@ -11,14 +11,14 @@ use bumpalo::Bump;
 use cql_grammar::{Literal, Marker, Term, TypeName};
 use smallvec::SmallVec;
 
-use super::assign::{can_hold, constant_kind};
+use super::assign::constant_kind;
 use super::function::Function;
 use super::infer::Typing;
 use super::tree::{Expr, Node};
 use crate::base::{Error, Result};
-use crate::query::planner::{BindMarker, Planner};
+use crate::query::planner::{BindMarker, Planner, column_position};
 use crate::schema::{Column, Table};
-use crate::types::CqlType;
+use crate::types::{CqlType, can_hold};
 use crate::{invalid, require};
 
 /// What a term is assigned to or compared with.
@@ -131,7 +131,7 @@ impl<'b, 'p> Binder<'b, 'p> {
             Term::Arithmetic(first, rest) => self.chain(first, rest, expected),
             _ if !typing.selecting => Err(invalid!("{term} can only be selected")),
             Term::Column(column) => {
-                let position = typing.column(column)?;
+                let position = column_position(typing.table, column)?;
                 self.columns.push(position);
                 let expr = if self.masks {
                     Expr::shown_column(typing.table, position)?

@@ -4,9 +4,10 @@ use cql_grammar::{CellMetadata, Term};
 
 use super::{Binder, Receiver, Typed};
 use crate::base::Result;
-use crate::query::expr::infer::{Certainty, keyed, metadata_type};
+use crate::query::expr::infer::{Certainty, metadata_type};
 use crate::query::expr::tree::{Expr, Node, Operation};
 use crate::types::CqlType;
+use crate::types::collection::keyed;
 use crate::{invalid, require};
 
 impl Binder<'_, '_> {

@@ -3,16 +3,15 @@
 use std::fmt::{self, Display};
 
 use cql_grammar::Term;
+use itertools::Itertools;
 
 use super::aggregate::Kind;
 use super::{Body, Call, Function, KEYSPACE, collection, mask};
 use crate::base::Result;
-use crate::query::expr::assign::can_hold;
 use crate::query::expr::infer::{Certainty, Typing};
-use crate::query::expr::label::commas;
 use crate::query::expr::overload::Invocation;
 use crate::storage::PartitionKey;
-use crate::types::{CqlType, Json};
+use crate::types::{CqlType, Json, can_hold};
 use crate::{invalid, require};
 
 /// A family of functions, one for each choice of argument types.
@@ -133,7 +132,8 @@ impl Generic {
         receiver: Option<&CqlType>,
     ) -> Result<Vec<CqlType>> {
         let Invocation { name, arguments, .. } = invocation;
-        let signature = fmt::from_fn(|f| write!(f, "{KEYSPACE}.{name}({})", commas(self.parameters.iter())));
+        let signature =
+            fmt::from_fn(|f| write!(f, "{KEYSPACE}.{name}({})", self.parameters.iter().format(", ")));
         let mandatory =
             self.parameters.iter().filter(|&&parameter| parameter != Parameter::OptionalText).count();
         require!(

@@ -3,9 +3,9 @@
 use bumpalo::Bump;
 use sha2::Digest;
 
-use super::{Call, check_size, time};
+use super::{Call, check_size};
 use crate::base::Result;
-use crate::types::{self, CqlType, number};
+use crate::types::{self, CqlType, number, timeuuid};
 use crate::{invalid, require};
 
 /// The fixed value that `mask_default` shows for a type.
@@ -31,7 +31,7 @@ pub(super) fn default<'a>(ty: &CqlType, arena: &'a Bump) -> Result<&'a [u8]> {
         Decimal => &[0; 5],
         BigInt | Counter | Double | Time | Timestamp => &[0; 8],
         Uuid => &[0; 16],
-        TimeUuid => time::timeuuid(0, 0, [0x80; 8], arena),
+        TimeUuid => arena.alloc(timeuuid::at(0, [0x80; 8])),
         Tuple(fields) => return pack_fields(&mut fields.iter()),
         User { definition, .. } => return pack_fields(&mut definition.fields.iter().map(|(_, ty)| ty)),
         Vector { element, dimension } => {

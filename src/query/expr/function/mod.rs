@@ -25,12 +25,12 @@ use std::fmt::{self, Display};
 use std::sync::{Arc, LazyLock};
 
 use bumpalo::Bump;
+use itertools::Itertools;
 
 pub use aggregate::Tally;
 pub use arithmetic::{add, operations};
 pub use generic::Generic;
 
-use super::label::commas;
 use crate::base::error::FunctionFailure;
 use crate::base::{Error, Result};
 use crate::query::execution::Execution;
@@ -151,14 +151,14 @@ impl Function {
         self.failure(format!(
             "execution of '{}[{}]' failed: {cause}",
             self.full_name(),
-            commas(self.parameters.iter())
+            self.parameters.iter().format(", ")
         ))
     }
 }
 
 impl Display for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} : ({}) -> {}", self.full_name(), commas(self.parameters.iter()), self.result)
+        write!(f, "{} : ({}) -> {}", self.full_name(), self.parameters.iter().format(", "), self.result)
     }
 }
 

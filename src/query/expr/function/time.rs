@@ -10,6 +10,7 @@ use super::{Body, Call, Catalog};
 use crate::base::Result;
 use crate::query::execution::Execution;
 use crate::types::calendar::{self, DATE_EPOCH, MILLIS_PER_DAY};
+use crate::types::timeuuid::{self, TICKS_PER_MILLI};
 use crate::types::{CqlType, Duration, number};
 use crate::{invalid, require};
 
@@ -19,9 +20,6 @@ pub const MONOTONIC: [&str; 6] =
     ["floor", "todate", "totimestamp", "tounixtimestamp", RETIRED[0], RETIRED[1]];
 
 const NANOS_PER_MILLI: i64 = 1_000_000;
-/// A timeuuid counts ticks of 100 ns from 1582-10-15.
-const TICKS_PER_MILLI: i64 = 10_000;
-const UUID_EPOCH_MILLIS: i64 = -12_219_292_800_000;
 
 pub(super) fn register(catalog: &mut Catalog) {
     use CqlType::{BigInt, Date, Duration, Time, TimeUuid, Timestamp, Uuid};
@@ -64,11 +62,7 @@ fn instant(call: &Call, at: usize) -> i64 {
     let value = call.bytes(at);
     match call.function.parameters[at] {
         CqlType::Date => (i64::from(number::integer(value) as u32) - DATE_EPOCH) * MILLIS_PER_DAY,
-        CqlType::TimeUuid => {
-            let high = value.first_chunk().map_or(0, |bytes| u64::from_be_bytes(*bytes));
-            let ticks = (high & 0x0fff) << 48 | (high >> 16 & 0xffff) << 32 | high >> 32;
-            (ticks as i64 / 10 + UUID_EPOCH_MILLIS * 1000) / 1000
-        }
+        CqlType::TimeUuid => timeuuid::micros(value) / 1000,
         _ => number::integer(value),
     }
 }
@@ -98,16 +92,10 @@ fn time_of_day<'a>(execution: &Execution<'a>) -> &'a [u8] {
     execution.arena.alloc((execution.now.0.rem_euclid(MILLIS_PER_DAY * 1000) * 1000).to_be_bytes())
 }
 
-/// The timeuuid `ticks` after the start of an instant.
-pub fn timeuuid(instant: i64, ticks: i64, node: [u8; 8], arena: &Bump) -> &[u8] {
-    let ticks =
-        instant.wrapping_sub(UUID_EPOCH_MILLIS).wrapping_mul(TICKS_PER_MILLI).wrapping_add(ticks) as u64;
-    let high = ticks << 32 | (ticks >> 32 & 0xffff) << 16 | 0x1000 | (ticks >> 48 & 0x0fff);
-    arena.alloc([high.to_be_bytes(), node]).as_flattened()
-}
-
+/// The timeuuid `ticks` after the start of the argument's millisecond.
 fn bound<'a>(call: &Call<'a, '_>, ticks: i64, filler: u8) -> &'a [u8] {
-    timeuuid(instant(call, 0), ticks, [filler; 8], call.arena)
+    let ticks = instant(call, 0).wrapping_mul(TICKS_PER_MILLI).wrapping_add(ticks);
+    call.arena.alloc(timeuuid::at(ticks, [filler; 8]))
 }
 
 /// Greater than every one that this node gave before.
@@ -115,7 +103,7 @@ fn unique_timeuuid<'a>(execution: &Execution<'a>) -> &'a [u8] {
     // Random but for the variant, and for the multicast bit that tells it from a network address.
     static NODE: LazyLock<[u8; 8]> =
         LazyLock::new(|| (uuid::Uuid::new_v4().as_u64_pair().1 | 1 << 40).to_be_bytes());
-    timeuuid(0, execution.context.clock.issue_tick(execution.now), *NODE, execution.arena)
+    execution.arena.alloc(timeuuid::at(execution.context.clock.issue_tick(execution.now), *NODE))
 }
 
 /// Months since the year 0.

@@ -1,8 +1,8 @@
-//! One step down into a type, for walks that check or rewrite the catalog.
+//! One step down into a type, for walks that check or rewrite it.
 
 use std::sync::Arc;
 
-use crate::types::{CqlType, UserType};
+use super::{CqlType, UserType};
 
 impl CqlType {
     /// The types of the elements, keys and values, or fields.
