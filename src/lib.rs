@@ -11,45 +11,28 @@
 //! [`Node::start`] takes any [`Settings`], and a [`Clock`], which a test can move to expire a TTL. The node logs
 //! through `tracing`.
 
-// The modules are public only for the binary and the tests. docs/architecture.md gives their order.
+// docs/architecture.md gives the order of the modules.
+mod admin;
+mod auth;
+mod protocol;
+mod query;
+mod schema;
+mod server;
+mod storage;
+mod system;
 
+// These are public only for the binary, the tests and the fuzzers.
 #[doc(hidden)]
 pub mod base;
-
-#[doc(hidden)]
-pub mod types;
-
-#[doc(hidden)]
-pub mod protocol;
-
-#[doc(hidden)]
-pub mod schema;
-
-#[doc(hidden)]
-pub mod storage;
-
-#[doc(hidden)]
-pub mod auth;
-
-#[doc(hidden)]
-pub mod system;
-
-#[doc(hidden)]
-pub mod query;
-
-mod admin;
-
-mod server;
-
-#[doc(hidden)]
-pub mod node;
-
 #[doc(hidden)]
 pub mod cli;
-
 #[doc(hidden)]
 #[cfg(any(test, feature = "fuzz"))]
 pub mod fuzz;
+#[doc(hidden)]
+pub mod node;
+#[doc(hidden)]
+pub mod types;
 
 pub use base::{Clock, Error, Settings, Timestamp};
 pub use node::Node;

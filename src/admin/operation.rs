@@ -21,7 +21,7 @@ macro_rules! operations {
 
         impl Operation {
             /// Hands the arguments, as their own type, to `driver`.
-            pub fn drive<D: Driver>(&self, driver: D) -> D::Outcome {
+            pub(crate) fn drive<D: Driver>(&self, driver: D) -> D::Outcome {
                 match self {
                     $(Self::$name(task) => driver.drive(&stringify!($name).to_lowercase(), task),)*
                 }
@@ -78,7 +78,7 @@ pub trait Driver {
 
 impl Operation {
     /// Waits until it is done, and returns its result.
-    pub fn run(&self, context: &Context, progress: &Progress) -> Result<Value> {
+    pub(crate) fn run(&self, context: &Context, progress: &Progress) -> Result<Value> {
         self.drive(OnNode { context, progress })
     }
 }

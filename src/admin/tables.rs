@@ -24,12 +24,12 @@ pub struct Tables {
 
 impl Tables {
     /// The stored tables among those named. The node's own are computed on demand, and have no files.
-    pub fn resolve(&self, context: &Context) -> Result<Vec<Arc<Table>>> {
+    pub(super) fn resolve(&self, context: &Context) -> Result<Vec<Arc<Table>>> {
         self.resolve_in(&context.engine.schema(), &context.system)
     }
 
     /// The same, for an operation that must work before the engine can be opened.
-    pub fn resolve_in(&self, schema: &Schema, system: &System) -> Result<Vec<Arc<Table>>> {
+    pub(super) fn resolve_in(&self, schema: &Schema, system: &System) -> Result<Vec<Arc<Table>>> {
         let Some(name) = &self.keyspace else {
             require!(self.tables.is_empty(), "Tables need a keyspace");
             return Ok(schema.tables().cloned().collect());
@@ -48,7 +48,7 @@ impl Tables {
     }
 
     /// The stored tables, each with its data and the bytes of work on it, which `progress` is told to expect.
-    pub fn sized(
+    pub(super) fn sized(
         &self,
         context: &Context,
         progress: &Progress,
@@ -61,7 +61,7 @@ impl Tables {
     }
 
     /// The stored tables, each with its data.
-    pub fn stores(&self, context: &Context) -> Result<Vec<(Arc<Table>, Arc<TableStore>)>> {
+    pub(super) fn stores(&self, context: &Context) -> Result<Vec<(Arc<Table>, Arc<TableStore>)>> {
         let with_store = |table: Arc<Table>| (table.clone(), context.engine.store(&table));
         Ok(self.resolve(context)?.into_iter().map(with_store).collect())
     }

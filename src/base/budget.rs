@@ -16,6 +16,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::{Error, Result};
 use crate::require;
 
+/// Requests and their replies take one part in this many of `memory_limit`.
+const MEMORY_SHARE: usize = 8;
 /// A request may have this much unasked. It is also the unit of the shared count.
 const FREE_BYTES: usize = 64 << 10;
 /// Requests up to this size have a reserve that larger ones cannot take.
@@ -47,7 +49,7 @@ pub struct Kept {
 
 impl Budget {
     pub fn new(memory_limit: usize) -> Arc<Self> {
-        Arc::new(Self { used: AtomicUsize::new(0), limit: memory_limit / 8 })
+        Arc::new(Self { used: AtomicUsize::new(0), limit: memory_limit / MEMORY_SHARE })
     }
 
     pub fn lease(self: &Arc<Self>) -> Lease<'_> {

@@ -4,6 +4,7 @@
 
 mod directory;
 mod init;
+mod port;
 
 #[cfg(test)]
 mod tests;
@@ -13,7 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::net::{TcpListener, TcpSocket};
+use self::port::Port;
 use tokio::runtime::Runtime;
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
@@ -34,7 +35,6 @@ pub(crate) use directory::DataDirectory;
 
 /// Enough for terms nested to the limit, also in a debug build. Only what is touched takes memory.
 const STACK_BYTES: usize = 8 << 20;
-const LISTEN_BACKLOG: u32 = 4096;
 
 /// A node in this process. It has its own threads, and stops when it is dropped.
 pub struct Node {
@@ -71,8 +71,7 @@ impl Node {
     }
 
     /// The same, with the engine's files going through `fs`.
-    #[doc(hidden)]
-    pub fn start_on(settings: Settings, clock: Arc<Clock>, fs: Arc<dyn FileSystem>) -> Result<Self> {
+    fn start_on(settings: Settings, clock: Arc<Clock>, fs: Arc<dyn FileSystem>) -> Result<Self> {
         on_own_thread(|| Self::open(Arc::new(settings), clock, fs))
     }
 
@@ -118,8 +117,7 @@ impl Node {
         self.metrics_address
     }
 
-    #[doc(hidden)]
-    pub fn context(&self) -> &Context {
+    pub(crate) fn context(&self) -> &Context {
         &self.processor.context
     }
 
@@ -178,32 +176,4 @@ fn runtime(settings: &Settings) -> Result<Runtime> {
         .max_blocking_threads(server::blocking_threads(settings))
         .build()
         .map_err(|cause| Error::Internal(format!("cannot start the network threads: {cause}")))
-}
-
-struct Port {
-    setting: &'static str,
-    address: SocketAddr,
-    socket: TcpSocket,
-}
-
-impl Port {
-    fn bind(setting: &'static str, wanted: SocketAddr) -> Result<Self> {
-        let bind = || {
-            let socket = if wanted.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-            // A restart must not wait for the connections of the last run to time out.
-            socket.set_reuseaddr(true)?;
-            socket.bind(wanted)?;
-            Ok(Self { setting, address: socket.local_addr()?, socket })
-        };
-        bind().map_err(|cause| cannot_listen(setting, wanted, cause))
-    }
-
-    fn listen(self, runtime: &Runtime) -> Result<TcpListener> {
-        let _inside = runtime.enter();
-        self.socket.listen(LISTEN_BACKLOG).map_err(|cause| cannot_listen(self.setting, self.address, cause))
-    }
-}
-
-fn cannot_listen(setting: &str, address: SocketAddr, cause: std::io::Error) -> Error {
-    Error::Config(format!("Cannot listen on {address} (rpc_address and {setting}): {cause}"))
 }

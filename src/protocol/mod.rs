@@ -27,9 +27,9 @@ pub use consistency::Consistency;
 pub use error::{Attempt, Operation, WriteType};
 pub use frame::{EVENT_STREAM, Framing, HEADER_BYTES, Header, Opcode, Version};
 pub use metadata::{ColumnSpec, MarkerMetadata, ResultMetadata};
-pub use request::{Batch, BatchItem, BatchStatement, Parameters, Request};
+pub use request::{Batch, BatchStatement, Parameters, Request};
 pub use result::{RowsWriter, SchemaChange, SchemaChangeKind, SchemaObject};
-pub use segment::{Segment, SegmentFormat, Wrapping};
+pub use segment::{SegmentFormat, Wrapping};
 
 /// Builds an [`Error::Protocol`](crate::base::Error::Protocol) from a format string.
 #[macro_export]

@@ -1,9 +1,12 @@
+//! The protocol, against bytes that are written out by hand.
+
 use std::net::{IpAddr, Ipv4Addr};
 use std::sync::Arc;
 
 use bumpalo::Bump;
 use bytes::BytesMut;
 
+use super::request::BatchItem;
 use super::*;
 use crate::base::{Error, Result, Second, Timestamp};
 use crate::types::{CqlType, UserType, Value};

@@ -59,7 +59,7 @@ impl ViewDefinition {
     /// The WHERE clause, with the names that the base's columns have now.
     pub fn where_clause(&self, base: &Table) -> String {
         let name = |id: &ColumnId| base.columns.iter().find(|column| column.id == *id);
-        let relations = self.filter.iter().map(|ViewRelation { columns, is_tuple, text, .. }| {
+        let mut relations = self.filter.iter().map(|ViewRelation { columns, is_tuple, text, .. }| {
             let names = columns.iter().filter_map(name).map(|column| quote_name(&column.name)).join(", ");
             if *is_tuple { format!("({names}) {text}") } else { format!("{names} {text}") }
         });

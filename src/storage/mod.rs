@@ -35,14 +35,13 @@ pub use data::column::{assemble, cells_of, spread};
 pub use data::key::{Clustering, KEY_BYTES_MAX, KeyValues, Partition, PartitionKey, Slice, Span};
 pub use data::postings::Sought;
 pub use data::row::Row;
-pub use engine::{Engine, Usage};
+pub use engine::Engine;
 pub use inspect::{Bound, Census, Content, LoneFile, Tombstones};
 pub use log::LogTicket;
 pub use mutation::Mutation;
 pub use read::{
     Flow, LiveRow, Lookup, Nearest, Predicate, Read, ReadContext, ReadStats, RowSink, Scope, Statics,
 };
-pub use repair::{Choose, Finding, Loss, Repair, Scrub, Verification, verify_stopped};
-pub use shared::locks::PartitionLocks;
-pub use snapshot::{Restore, SchemaPrinter, SnapshotState, SnapshotSummary, Snapshots, TableSummary};
-pub use table::store::{SizeEstimate, TableStore};
+pub use repair::{Repair, Scrub, Verification, verify_stopped};
+pub use snapshot::{Restore, SnapshotState, SnapshotSummary};
+pub use table::store::TableStore;

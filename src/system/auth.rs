@@ -2,13 +2,13 @@
 
 use cql_grammar::Permission;
 
-use super::View;
+use super::Inputs;
 use super::rows::Rows;
 use crate::base::Result;
 use crate::schema::resource_path;
 
-pub fn roles(view: &View, rows: &mut Rows) -> Result<()> {
-    for (name, role) in &view.schema.roles.by_name {
+pub fn roles(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    for (name, role) in &inputs.schema.roles.by_name {
         if rows.wants(&[name]) {
             let member_of: Vec<_> = role.member_of.iter().map(String::as_str).collect();
             rows.put(
@@ -25,15 +25,15 @@ pub fn roles(view: &View, rows: &mut Rows) -> Result<()> {
     Ok(())
 }
 
-pub fn role_members(view: &View, rows: &mut Rows) -> Result<()> {
-    for (member, role) in &view.schema.roles.by_name {
+pub fn role_members(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    for (member, role) in &inputs.schema.roles.by_name {
         role.member_of.iter().try_for_each(|name| rows.put(&[name, member], &[]))?;
     }
     Ok(())
 }
 
-pub fn role_permissions(view: &View, rows: &mut Rows) -> Result<()> {
-    for (name, role) in &view.schema.roles.by_name {
+pub fn role_permissions(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    for (name, role) in &inputs.schema.roles.by_name {
         for (resource, permissions) in &role.grants {
             let mut names: Vec<_> = permissions.iter().map(Permission::name).collect();
             names.sort_unstable();
@@ -43,8 +43,8 @@ pub fn role_permissions(view: &View, rows: &mut Rows) -> Result<()> {
     Ok(())
 }
 
-pub fn resource_roles(view: &View, rows: &mut Rows) -> Result<()> {
-    for (name, role) in &view.schema.roles.by_name {
+pub fn resource_roles(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    for (name, role) in &inputs.schema.roles.by_name {
         role.grants.keys().try_for_each(|resource| rows.put(&[&resource_path(resource), name], &[]))?;
     }
     Ok(())

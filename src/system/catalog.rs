@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::View;
+use super::Inputs;
 use super::rows::{Field, Rows};
 use crate::base::Result;
 use crate::schema::{Column, ColumnKind, Keyspace, Table};
 
-impl View<'_> {
+impl Inputs<'_> {
     /// The keyspaces that `system_schema` lists.
     fn stored(&self) -> impl Iterator<Item = &Keyspace> {
         let own = self.system.keyspaces().filter(|keyspace| !keyspace.replication.is_empty());
@@ -40,9 +40,9 @@ fn each_table<'k>(
     Ok(())
 }
 
-pub fn keyspaces(view: &View, rows: &mut Rows) -> Result<()> {
-    for keyspace in view.stored() {
-        let Keyspace { name, durable_writes, replication, .. } = view.schema.as_altered(keyspace);
+pub fn keyspaces(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    for keyspace in inputs.stored() {
+        let Keyspace { name, durable_writes, replication, .. } = inputs.schema.as_altered(keyspace);
         if rows.wants(&[name]) {
             rows.put(&[name], &[("durable_writes", durable_writes), ("replication", replication)])?;
         }
@@ -50,8 +50,8 @@ pub fn keyspaces(view: &View, rows: &mut Rows) -> Result<()> {
     Ok(())
 }
 
-pub fn tables(view: &View, rows: &mut Rows) -> Result<()> {
-    each_table(view.stored(), rows, |table, rows| {
+pub fn tables(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    each_table(inputs.stored(), rows, |table, rows| {
         if table.view.is_some() {
             return Ok(());
         }
@@ -99,8 +99,8 @@ pub fn put_with_options(table: &Table, own: &[Field], rows: &mut Rows) -> Result
     )
 }
 
-pub fn columns(view: &View, rows: &mut Rows) -> Result<()> {
-    each_table(view.stored(), rows, columns_of)
+pub fn columns(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    each_table(inputs.stored(), rows, columns_of)
 }
 
 fn columns_of(table: &Table, rows: &mut Rows) -> Result<()> {
@@ -136,8 +136,8 @@ fn kind(column: &Column) -> &'static str {
     }
 }
 
-pub fn column_masks(view: &View, rows: &mut Rows) -> Result<()> {
-    each_table(view.stored(), rows, |table, rows| {
+pub fn column_masks(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    each_table(inputs.stored(), rows, |table, rows| {
         for column in &table.columns {
             let Some(mask) = &column.mask else { continue };
             let (mut nulls, mut types, mut values) = (Vec::new(), Vec::new(), Vec::new());
@@ -161,8 +161,8 @@ pub fn column_masks(view: &View, rows: &mut Rows) -> Result<()> {
     })
 }
 
-pub fn dropped_columns(view: &View, rows: &mut Rows) -> Result<()> {
-    each_table(view.stored(), rows, |table, rows| {
+pub fn dropped_columns(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    each_table(inputs.stored(), rows, |table, rows| {
         table.dropped_columns.iter().try_for_each(|dropped| {
             let (column, millis) = (&dropped.column, dropped.timestamp.0 / 1000);
             rows.put(
@@ -173,8 +173,8 @@ pub fn dropped_columns(view: &View, rows: &mut Rows) -> Result<()> {
     })
 }
 
-pub fn indexes(view: &View, rows: &mut Rows) -> Result<()> {
-    each_table(view.stored(), rows, |table, rows| {
+pub fn indexes(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    each_table(inputs.stored(), rows, |table, rows| {
         table.indexes.iter().try_for_each(|index| {
             let key = [table.keyspace.as_str(), &table.name, &index.name];
             let kind = if index.is_attached() { "CUSTOM" } else { "COMPOSITES" };
@@ -183,8 +183,8 @@ pub fn indexes(view: &View, rows: &mut Rows) -> Result<()> {
     })
 }
 
-pub fn types(view: &View, rows: &mut Rows) -> Result<()> {
-    for definition in view.stored().flat_map(|keyspace| keyspace.types.values()) {
+pub fn types(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    for definition in inputs.stored().flat_map(|keyspace| keyspace.types.values()) {
         let key = [definition.keyspace.as_str(), &definition.name];
         if rows.wants(&key) {
             let (names, types): (Vec<_>, Vec<_>) =
@@ -195,16 +195,16 @@ pub fn types(view: &View, rows: &mut Rows) -> Result<()> {
     Ok(())
 }
 
-pub fn virtual_keyspaces(view: &View, rows: &mut Rows) -> Result<()> {
-    view.unstored().try_for_each(|keyspace| rows.put(&[&keyspace.name], &[]))
+pub fn virtual_keyspaces(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    inputs.unstored().try_for_each(|keyspace| rows.put(&[&keyspace.name], &[]))
 }
 
-pub fn virtual_tables(view: &View, rows: &mut Rows) -> Result<()> {
-    each_table(view.unstored(), rows, |table, rows| {
+pub fn virtual_tables(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    each_table(inputs.unstored(), rows, |table, rows| {
         rows.put(&[&table.keyspace, &table.name], &[("comment", &table.options.comment)])
     })
 }
 
-pub fn virtual_columns(view: &View, rows: &mut Rows) -> Result<()> {
-    each_table(view.unstored(), rows, columns_of)
+pub fn virtual_columns(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    each_table(inputs.unstored(), rows, columns_of)
 }

@@ -11,7 +11,7 @@ use bumpalo::Bump;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::View;
+use super::Inputs;
 use super::rows::{Rows, Wire};
 use crate::base::Result;
 
@@ -113,8 +113,8 @@ impl Drop for Listing<'_> {
     }
 }
 
-pub fn clients(view: &View, rows: &mut Rows) -> Result<()> {
-    let clients: Vec<_> = view.system.clients.connected.lock().values().cloned().collect();
+pub fn clients(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    let clients: Vec<_> = inputs.system.clients.connected.lock().values().cloned().collect();
     let arena = Bump::new();
     for client in clients {
         let (ip, port) = (client.address.ip(), i32::from(client.address.port()));

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use md5::{Digest, Md5};
 
 use super::rows::Rows;
-use super::{View, auth, catalog, clients, node, traces, views};
+use super::{Inputs, auth, catalog, clients, node, traces, views};
 use crate::base::Result;
 use crate::schema::{Column, ColumnId, ColumnKind, Keyspace, StorageId, Table, TableOptions, option_map};
 use crate::types::CqlType;
 
-type Fill = fn(&View, &mut Rows) -> Result<()>;
+type Fill = fn(&Inputs, &mut Rows) -> Result<()>;
 
 #[derive(Clone, Copy)]
 pub enum Source {

@@ -54,7 +54,7 @@ struct Cache {
 }
 
 /// What rows are computed from.
-struct View<'a> {
+struct Inputs<'a> {
     system: &'a System,
     engine: &'a Engine,
     schema: &'a Schema,
@@ -113,11 +113,11 @@ impl System {
         if let Some(cached) = self.cache.lock().at(schema.version).get(&table.id) {
             return Ok(cached.clone());
         }
-        let view = View { system: self, engine, schema: &schema, limited_to };
+        let inputs = Inputs { system: self, engine, schema: &schema, limited_to };
         let mut rows = Rows::new(table, wanted, io);
         match source {
             Source::Empty => {}
-            Source::Catalog(fill) | Source::Storage(fill) => fill(&view, &mut rows)?,
+            Source::Catalog(fill) | Source::Storage(fill) => fill(&inputs, &mut rows)?,
         }
         let is_reusable = rows.is_whole() && !matches!(source, Source::Storage(_));
         let store = Arc::new(rows.finish());

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use super::View;
+use super::Inputs;
 use super::rows::{Field, Rows};
 use crate::base::address::reachable;
 use crate::base::{Result, Settings};
@@ -31,8 +31,8 @@ impl LocalNode {
     }
 }
 
-pub fn local(view: &View, rows: &mut Rows) -> Result<()> {
-    let LocalNode { settings, address } = &view.system.node;
+pub fn local(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    let LocalNode { settings, address } = &inputs.system.node;
     rows.put(
         &["local"],
         &[
@@ -42,7 +42,7 @@ pub fn local(view: &View, rows: &mut Rows) -> Result<()> {
             ("cluster_name", &settings.cluster_name),
             ("cql_version", &CQL_VERSION),
             ("data_center", &settings.data_center),
-            ("host_id", &view.engine.host_id()),
+            ("host_id", &inputs.engine.host_id()),
             ("listen_address", &address.ip()),
             ("listen_port", &STORAGE_PORT),
             ("native_protocol_version", &"5"),
@@ -51,24 +51,24 @@ pub fn local(view: &View, rows: &mut Rows) -> Result<()> {
             ("release_version", &RELEASE_VERSION),
             ("rpc_address", &address.ip()),
             ("rpc_port", &i32::from(address.port())),
-            ("schema_version", &view.schema.version),
+            ("schema_version", &inputs.schema.version),
             ("tokens", &vec![TOKEN.0.to_string()]),
         ],
     )
 }
 
-pub fn settings(view: &View, rows: &mut Rows) -> Result<()> {
-    let settings = view.system.node.settings.shown();
+pub fn settings(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    let settings = inputs.system.node.settings.shown();
     settings.iter().try_for_each(|(name, value)| rows.put(&[name], &[("value", value)]))
 }
 
 /// The built indexes. The column `table_name` holds the keyspace, as in Cassandra.
-pub fn index_info(view: &View, rows: &mut Rows) -> Result<()> {
-    for table in view.schema.tables() {
+pub fn index_info(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    for table in inputs.schema.tables() {
         for index in &table.indexes {
             let key = [table.keyspace.as_str(), &index.name];
             // A table that was dropped since the snapshot has no store, and no rows here.
-            if rows.wants(&key) && view.engine.store(table).is_built(index) {
+            if rows.wants(&key) && inputs.engine.store(table).is_built(index) {
                 rows.put(&key, &[])?;
             }
         }
@@ -76,25 +76,25 @@ pub fn index_info(view: &View, rows: &mut Rows) -> Result<()> {
     Ok(())
 }
 
-pub fn size_estimates(view: &View, rows: &mut Rows) -> Result<()> {
-    estimates(view, rows, None)
+pub fn size_estimates(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    estimates(inputs, rows, None)
 }
 
-pub fn table_estimates(view: &View, rows: &mut Rows) -> Result<()> {
+pub fn table_estimates(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
     ["local_primary", "primary"]
         .into_iter()
-        .try_for_each(|range_type| estimates(view, rows, Some(range_type)))
+        .try_for_each(|range_type| estimates(inputs, rows, Some(range_type)))
 }
 
 /// A row for each table and each half of the ring, over which hashing spreads the partitions evenly.
-fn estimates(view: &View, rows: &mut Rows, range_type: Option<&str>) -> Result<()> {
+fn estimates(inputs: &Inputs, rows: &mut Rows, range_type: Option<&str>) -> Result<()> {
     let (least, token) = (i64::MIN.to_string(), TOKEN.0.to_string());
-    for table in view.schema.tables() {
+    for table in inputs.schema.tables() {
         let name = [table.keyspace.as_str(), &table.name];
         if !rows.wants(&name) {
             continue;
         }
-        let estimate = view.engine.store(table).size_estimate();
+        let estimate = inputs.engine.store(table).size_estimate();
         let mean = estimate.bytes.checked_div(estimate.partitions).unwrap_or(0);
         let halves =
             [(&least, &token, estimate.partitions.div_ceil(2)), (&token, &least, estimate.partitions / 2)];

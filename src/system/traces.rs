@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use uuid::Uuid;
 
 use super::rows::Rows;
-use super::{STORAGE_PORT, View};
+use super::{Inputs, STORAGE_PORT};
 use crate::base::{Result, Settings, Timestamp};
 use crate::types::timeuuid::{self, TICKS_PER_MICRO};
 
@@ -95,14 +95,14 @@ impl Traces {
     }
 }
 
-pub fn sessions(view: &View, rows: &mut Rows) -> Result<()> {
-    view.system.traces.wanted(rows, view.limited_to).iter().try_for_each(|session| {
+pub fn sessions(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    inputs.system.traces.wanted(rows, inputs.limited_to).iter().try_for_each(|session| {
         rows.put_values(
             &[session.id.as_bytes()],
             &[
                 ("client", &session.client),
                 ("command", &"QUERY"),
-                ("coordinator", &view.system.address().ip()),
+                ("coordinator", &inputs.system.address().ip()),
                 ("coordinator_port", &STORAGE_PORT),
                 ("duration", &micros(session.duration)),
                 ("parameters", &session.parameters),
@@ -113,8 +113,8 @@ pub fn sessions(view: &View, rows: &mut Rows) -> Result<()> {
     })
 }
 
-pub fn events(view: &View, rows: &mut Rows) -> Result<()> {
-    for session in view.system.traces.wanted(rows, view.limited_to) {
+pub fn events(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
+    for session in inputs.system.traces.wanted(rows, inputs.limited_to) {
         for (event, place) in session.events.iter().zip(0..) {
             // Its place keeps an event after the one before, also when the clock has not moved.
             let ticks = event.elapsed.as_micros() as i64 * TICKS_PER_MICRO + place;
@@ -122,7 +122,7 @@ pub fn events(view: &View, rows: &mut Rows) -> Result<()> {
                 &[session.id.as_bytes(), id_at(session.started_at, ticks, session.id).as_bytes()],
                 &[
                     ("activity", &event.activity),
-                    ("source", &view.system.address().ip()),
+                    ("source", &inputs.system.address().ip()),
                     ("source_elapsed", &micros(event.elapsed)),
                     ("source_port", &STORAGE_PORT),
                     ("thread", &event.thread),

@@ -25,6 +25,9 @@ struct Unit {
     size: u64,
 }
 
+/// The longest vints of two 32-bit numbers and a 64-bit one.
+const ENCODED_BYTES_MAX: usize = 5 + 5 + 9;
+
 /// The name and the greatest value of each part.
 const PARTS: [(&str, u64); 3] =
     [("months", i32::MAX as u64), ("days", i32::MAX as u64), ("nanoseconds", i64::MAX as u64)];
@@ -83,7 +86,7 @@ impl Duration {
     }
 
     pub fn encode(self, arena: &Bump) -> &[u8] {
-        let mut out = bumpalo::collections::Vec::with_capacity_in(19, arena);
+        let mut out = bumpalo::collections::Vec::with_capacity_in(ENCODED_BYTES_MAX, arena);
         self.parts().into_iter().for_each(|part| vint::put_signed(part, &mut out));
         out.into_bump_slice()
     }

@@ -64,7 +64,7 @@ impl CqlType {
             Self::Inet => inet_text(value),
             Self::Tuple(_) | Self::User { .. } => {
                 let escaped = |ty: &Self, field| ty.text(field).replace(':', "\\:").replace('@', "\\@");
-                let fields =
+                let mut fields =
                     self.parts(value).map(|(ty, field)| field.map_or("@".into(), |field| escaped(ty, field)));
                 fields.join(":")
             }
@@ -82,7 +82,8 @@ fn inet_text(value: &[u8]) -> String {
             Ipv4Addr::new(a, b, c, d).to_string()
         }
         _ => {
-            let groups = value.as_chunks().0.iter().map(|group| format!("{:x}", u16::from_be_bytes(*group)));
+            let mut groups =
+                value.as_chunks().0.iter().map(|group| format!("{:x}", u16::from_be_bytes(*group)));
             groups.join(":")
         }
     }

@@ -96,35 +96,34 @@ impl Task for CompactionStats {
             cells!["compaction throughput (MiB/s)", throughput],
         ]);
         if !report.compactions.is_empty() {
-            rows.push(cells![
-                "id",
-                "compaction type",
-                "keyspace",
-                "table",
-                "completed",
-                "total",
-                "unit",
-                "progress"
-            ]);
-            for Running { id, kind, keyspace, table, completed, total, .. } in &report.compactions {
-                let progress = format!("{:.2}%", *completed as f64 * 100.0 / (*total).max(1) as f64);
-                rows.push(cells![
-                    id,
-                    kind,
-                    keyspace,
-                    table,
-                    size(*completed),
-                    size(*total),
-                    "bytes",
-                    progress
-                ]);
-            }
-            let left: u64 = report.compactions.iter().map(|running| running.total - running.completed).sum();
-            let time = left.checked_div(report.compaction_throughput).map_or("n/a".into(), |seconds| {
-                format!("{}h{:02}m{:02}s", seconds / 3600, seconds / 60 % 60, seconds % 60)
-            });
-            rows.push(cells!["active compaction remaining time", time]);
+            rows.extend(self.running_rows(report));
         }
         write_columns(&rows, out)
+    }
+}
+
+impl CompactionStats {
+    fn running_rows(&self, report: &Report) -> Vec<Vec<String>> {
+        let mut rows = vec![cells![
+            "id",
+            "compaction type",
+            "keyspace",
+            "table",
+            "completed",
+            "total",
+            "unit",
+            "progress"
+        ]];
+        for Running { id, kind, keyspace, table, completed, total, .. } in &report.compactions {
+            let progress = format!("{:.2}%", *completed as f64 * 100.0 / (*total).max(1) as f64);
+            let [completed, total] = [completed, total].map(|bytes| size(*bytes, self.human_readable));
+            rows.push(cells![id, kind, keyspace, table, completed, total, "bytes", progress]);
+        }
+        let left: u64 = report.compactions.iter().map(|running| running.total - running.completed).sum();
+        let time = left.checked_div(report.compaction_throughput).map_or("n/a".into(), |seconds| {
+            format!("{}h{:02}m{:02}s", seconds / 3600, seconds / 60 % 60, seconds % 60)
+        });
+        rows.push(cells!["active compaction remaining time", time]);
+        rows
     }
 }

@@ -1,3 +1,5 @@
+//! How settings are read, from files, variables and flags, and which are refused.
+
 use std::net::Ipv6Addr;
 
 use super::*;

@@ -1,19 +1,13 @@
-//! How a table's rows are read and written: the statements, the order of keys, and the cells in a row.
+//! How a table's rows are read and written: the statements, and the key and cells in a row.
 //!
 //! A table is copied in up to two parts that share nothing: its static rows, and its other rows. So a static value
 //! is read once, and not with each row of its partition.
 
-use std::cmp::Ordering;
-use std::sync::Arc;
-
-use anyhow::{Context, Result};
 use cql_grammar::quote_name;
 use itertools::Itertools;
-use scylla::frame::response::result::{CollectionType, ColumnType};
-use scylla::statement::prepared::PreparedStatement;
 
 use super::catalog::{Catalog, Kind, Name, Shape, qualified};
-use crate::types::{self, CqlType, Token, number};
+use crate::types::{self, Token, number};
 
 pub struct Layout {
     pub name: Name,
@@ -22,14 +16,14 @@ pub struct Layout {
     pub is_static: bool,
     pub default_ttl: i32,
     /// The partition key's columns come first.
-    key: Vec<KeyColumn>,
+    pub key: Vec<KeyColumn>,
     partition_columns: usize,
     pub columns: Vec<(String, Shape)>,
 }
 
-struct KeyColumn {
+pub struct KeyColumn {
     name: String,
-    is_descending: bool,
+    pub is_descending: bool,
 }
 
 /// A cell's write time, and the seconds that it had left when it was read. Zero never expires.
@@ -115,7 +109,7 @@ impl Layout {
 
     /// Binds the write time and TTL unless it is of counters, then each column or its fields, then the key.
     pub fn update(&self) -> String {
-        let assignments = self.columns.iter().flat_map(|(name, shape)| match shape {
+        let mut assignments = self.columns.iter().flat_map(|(name, shape)| match shape {
             Shape::Single => vec![format!("{name} = ?")],
             Shape::Fields(fields) => {
                 fields.iter().map(|field| format!("{name}.{} = ?", quote_name(field))).collect()
@@ -128,7 +122,7 @@ impl Layout {
         format!("UPDATE {}{using} SET {assignments} WHERE {key}", self.table)
     }
 
-    fn key_names(&self) -> impl Iterator<Item = &str> {
+    pub fn key_names(&self) -> impl Iterator<Item = &str> {
         self.key.iter().map(|column| &*column.name)
     }
 
@@ -155,7 +149,7 @@ impl Layout {
     }
 
     /// The token, and the key as a server serializes it. Partitions sort by these.
-    fn partition(&self, row: &[u8]) -> (Token, Vec<u8>) {
+    pub fn partition(&self, row: &[u8]) -> (Token, Vec<u8>) {
         let mut key = Vec::new();
         for value in self.partition_key(row) {
             match self.partition_columns {
@@ -207,60 +201,4 @@ fn stamp(time: Option<&[u8]>, ttl: Option<&[u8]>) -> Option<Stamp> {
     // A TTL of zero would make a cell in its last second last for ever.
     let ttl = ttl.map_or(0, |ttl| number::integer(ttl).max(1) as i32);
     Some(Stamp { timestamp: number::integer(time?), ttl })
-}
-
-/// The order in which a scan gives rows.
-pub struct Keys<'a> {
-    layout: &'a Layout,
-    types: Vec<CqlType>,
-}
-
-impl<'a> Keys<'a> {
-    pub fn new(layout: &'a Layout, select: &PreparedStatement) -> Result<Self> {
-        let columns = select.get_current_result_set_col_specs();
-        let types = columns.get().iter().take(layout.key.len()).map(|column| cql_type(column.typ()));
-        Ok(Self { layout, types: types.collect::<Option<_>>().context("its key has an unknown type")? })
-    }
-
-    pub fn compare(&self, left: &[u8], right: &[u8]) -> Ordering {
-        let layout = self.layout;
-        if !layout.partition_key(left).eq(layout.partition_key(right)) {
-            return layout.partition(left).cmp(&layout.partition(right));
-        }
-        let columns = layout.key.iter().zip(&self.types).zip(layout.key(left).zip(layout.key(right)));
-        let mut orders =
-            columns.filter(|(_, (left, right))| left != right).map(|((column, ty), (left, right))| {
-                if column.is_descending { ty.compare(right, left) } else { ty.compare(left, right) }
-            });
-        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
-    }
-
-    /// A row's key, as a WHERE clause has it.
-    pub fn text(&self, row: &[u8]) -> String {
-        let columns = self.layout.key_names().zip(&self.types).zip(self.layout.key(row));
-        let relations =
-            columns.map(|((name, ty), value)| format!("{name} = {:.200}", ty.literal(Some(value))));
-        relations.join(" AND ")
-    }
-}
-
-/// The type of a key column, as far as its order goes: a user type sorts as a tuple does.
-fn cql_type(ty: &ColumnType) -> Option<CqlType> {
-    Some(match ty {
-        ColumnType::Native(native) => CqlType::native(&format!("{native:?}").to_lowercase())?,
-        ColumnType::Collection { typ, .. } => match typ {
-            CollectionType::List(element) => CqlType::list(cql_type(element)?, true),
-            CollectionType::Set(element) => CqlType::set(cql_type(element)?, true),
-            CollectionType::Map(key, value) => CqlType::map(cql_type(key)?, cql_type(value)?, true),
-            _ => return None,
-        },
-        ColumnType::Tuple(types) => CqlType::Tuple(types.iter().map(cql_type).collect::<Option<_>>()?),
-        ColumnType::UserDefinedType { definition, .. } => {
-            CqlType::Tuple(definition.field_types.iter().map(|(_, ty)| cql_type(ty)).collect::<Option<_>>()?)
-        }
-        ColumnType::Vector { typ, dimensions } => {
-            CqlType::Vector { element: Arc::new(cql_type(typ)?), dimension: (*dimensions).into() }
-        }
-        _ => return None,
-    })
 }

@@ -68,21 +68,7 @@ impl Roles {
         }
         name_limits(source, report).await?;
         plan.add_roles(&ours, &theirs, report);
-
-        let mut left_out = BTreeSet::new();
-        for (role, resource, permission) in ours.grants.difference(&theirs.grants) {
-            match resource_text(resource, keyspaces, tables, &ours) {
-                Some(text) if ours.roles.contains_key(role) => {
-                    plan.grant(format!("GRANT {permission} ON {text} TO {}", quote_string(role)));
-                }
-                Some(_) => {}
-                None => drop(left_out.insert(resource.clone())),
-            }
-        }
-        if !left_out.is_empty() {
-            let resources = some_of(&Vec::from_iter(left_out));
-            report.not_carried(format_args!("permissions on {resources}"), "those are not copied");
-        }
+        plan.add_grants((&ours, &theirs), (keyspaces, tables), report);
         Ok(plan)
     }
 
@@ -116,6 +102,28 @@ impl Roles {
                     self.grant(format!("GRANT {} TO {}", quote_string(group), quote_string(name)));
                 }
             }
+        }
+    }
+
+    fn add_grants(
+        &mut self,
+        (ours, theirs): (&Directory, &Directory),
+        (keyspaces, tables): (&BTreeSet<String>, &BTreeSet<Name>),
+        report: &Report,
+    ) {
+        let mut left_out = BTreeSet::new();
+        for (role, resource, permission) in ours.grants.difference(&theirs.grants) {
+            match resource_text(resource, keyspaces, tables, ours) {
+                Some(text) if ours.roles.contains_key(role) => {
+                    self.grant(format!("GRANT {permission} ON {text} TO {}", quote_string(role)));
+                }
+                Some(_) => {}
+                None => drop(left_out.insert(resource.clone())),
+            }
+        }
+        if !left_out.is_empty() {
+            let resources = some_of(&Vec::from_iter(left_out));
+            report.not_carried(format_args!("permissions on {resources}"), "those are not copied");
         }
     }
 

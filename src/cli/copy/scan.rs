@@ -13,7 +13,8 @@ use scylla::statement::prepared::PreparedStatement;
 
 use super::catalog::Table;
 use super::cluster::{Cluster, FaultKind};
-use super::layout::{Cell, Keys, Layout};
+use super::keys::Keys;
+use super::layout::{Cell, Layout};
 use super::masks;
 use super::ring::Span;
 use crate::types::Token;

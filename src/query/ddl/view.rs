@@ -21,18 +21,7 @@ const TTL_REASON: &str = "Data in a materialized view always expire at the same 
 impl Edit<'_> {
     pub(super) fn create_view(&mut self, create: &CreateView) -> Result<Effect> {
         let (name, base_name) = (&*create.name.name, &*create.base.name);
-        if create.compact_storage {
-            return Err(Error::Syntax(
-                "COMPACT STORAGE tables are not allowed starting with version 4.0".into(),
-            ));
-        }
-        require!(
-            create.base.keyspace.as_deref().is_none_or(|keyspace| keyspace == self.keyspace),
-            "Cannot create a materialized view on a table in a different keyspace"
-        );
-        self.existing_keyspace()?;
-        let base = (self.find_table(base_name).filter(|base| base.view.is_none()).cloned())
-            .ok_or_else(|| invalid!("Base table '{base_name}' doesn't exist"))?;
+        let base = self.base_of_new_view(create)?;
         if let Some(taken) = self.find_table(name) {
             require!(
                 taken.view.is_some(),
@@ -74,6 +63,22 @@ impl Edit<'_> {
             ..Table::clone(&base)
         })?;
         Ok(Some((SchemaChangeKind::Created, SchemaObject::Table(name.to_owned()))))
+    }
+
+    fn base_of_new_view(&self, create: &CreateView) -> Result<Arc<Table>> {
+        let base_name = &*create.base.name;
+        if create.compact_storage {
+            return Err(Error::Syntax(
+                "COMPACT STORAGE tables are not allowed starting with version 4.0".into(),
+            ));
+        }
+        require!(
+            create.base.keyspace.as_deref().is_none_or(|keyspace| keyspace == self.keyspace),
+            "Cannot create a materialized view on a table in a different keyspace"
+        );
+        self.existing_keyspace()?;
+        (self.find_table(base_name).filter(|base| base.view.is_none()).cloned())
+            .ok_or_else(|| invalid!("Base table '{base_name}' doesn't exist"))
     }
 
     pub(super) fn alter_view(
@@ -215,11 +220,8 @@ fn key_columns(create: &CreateView, base: &Table, selected: &BTreeSet<ColumnId>)
     let (view, key, orders) = (&create.name.name, &create.key, &create.clustering_order);
     let (mut columns, mut ids, mut regulars) = (Vec::new(), HashSet::new(), Vec::new());
     for name in key.partition.iter().chain(&key.clustering) {
-        let column = (base
-            .position(name)
-            .map(|at| &base.columns[at])
-            .filter(|column| selected.contains(&column.id)))
-        .ok_or_else(|| {
+        let column = base.position(name).map(|at| &base.columns[at]);
+        let column = column.filter(|column| selected.contains(&column.id)).ok_or_else(|| {
             invalid!("Unknown column '{name}' referenced in PRIMARY KEY for materialized view '{view}'")
         })?;
         require!(

@@ -96,7 +96,7 @@ fn create_table(table: &Table, internals: bool) -> String {
 
 fn create_view(view: &Table, schema: &Schema, internals: bool) -> String {
     let Some((definition, base)) = view.view.as_ref().zip(schema.base_of(view)) else { return String::new() };
-    let names = view.columns.iter().map(|column| quote_name(&column.name).into_owned());
+    let mut names = view.columns.iter().map(|column| quote_name(&column.name).into_owned());
     let options = options(&view.options).filter(|option| !option.starts_with("default_time_to_live"));
     format!(
         "CREATE MATERIALIZED VIEW {} AS\n    SELECT {}\n    FROM {}\n    WHERE {}\n    PRIMARY KEY ({})\n WITH {};",
@@ -181,7 +181,7 @@ fn options(options: &TableOptions) -> impl Iterator<Item = String> {
 fn declaration(column: &Column) -> String {
     let suffix = if column.kind == ColumnKind::Static { " static" } else { "" };
     let mask = column.mask.as_ref().map(|mask| {
-        let arguments = mask.arguments(&column.ty).map(|(ty, value)| ty.literal(value));
+        let mut arguments = mask.arguments(&column.ty).map(|(ty, value)| ty.literal(value));
         format!(" MASKED WITH system.{}({})", mask.function, arguments.join(", "))
     });
     format!("{} {}{suffix}{}", quote_name(&column.name), column.ty, mask.unwrap_or_default())
@@ -196,10 +196,10 @@ fn entries(map: &OptionMap) -> impl Iterator<Item = (&str, &str)> {
 }
 
 fn map_literal<'a>(entries: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-    let entries = entries.map(|(key, value)| format!("{}: {}", quote_string(key), quote_string(value)));
+    let mut entries = entries.map(|(key, value)| format!("{}: {}", quote_string(key), quote_string(value)));
     format!("{{{}}}", entries.join(", "))
 }
 
-fn block(lines: impl Iterator<Item = String>) -> String {
+fn block(mut lines: impl Iterator<Item = String>) -> String {
     format!("(\n    {}\n)", lines.join(",\n    "))
 }

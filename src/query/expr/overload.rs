@@ -156,12 +156,12 @@ impl Typing<'_> {
         rest: &Steps,
         receiver: Option<&CqlType>,
     ) -> Result<Vec<Arc<Function>>> {
-        let step = |at: usize, operands: &[Shape; 2], receiver: Option<&CqlType>| match choose_operation(
-            rest[at].0, operands, receiver,
-        )[..]
-        {
-            [chosen] => Ok(chosen.clone()),
-            ref others => Err(self.bad_operation(first, &rest[..=at], others.is_empty())),
+        let step = |at: usize, operands: &[Shape; 2], receiver: Option<&CqlType>| {
+            let candidates = choose_operation(rest[at].0, operands, receiver);
+            match candidates[..] {
+                [chosen] => Ok(chosen.clone()),
+                _ => Err(self.bad_operation(first, &rest[..=at], candidates.is_empty())),
+            }
         };
         let mut functions = Vec::with_capacity(rest.len());
         let mut left = self.shape(first)?;

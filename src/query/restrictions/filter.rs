@@ -7,13 +7,13 @@ use cql_grammar::Comparison;
 use smallvec::SmallVec;
 
 use super::restriction::{Bound, Member, Restriction, Test};
-use super::{Restrictions, compare, contains, map_value};
+use super::{Restrictions, compare};
 use crate::base::Result;
 use crate::query::execution::Execution;
 use crate::query::expr::{Expr, RowView};
 use crate::schema::{Column, ColumnKind, Index, IndexTarget, Table};
 use crate::storage::{KEY_BYTES_MAX, Predicate, Sought};
-use crate::types::collection::{SortedCollection, entries, values};
+use crate::types::collection::{SortedCollection, contains, entries, map_value, values};
 use crate::types::{CqlType, Folding, Value};
 use crate::{invalid, require};
 

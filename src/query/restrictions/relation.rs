@@ -13,6 +13,7 @@ use crate::query::expr::{Expr, Receiver};
 use crate::query::planner::{Planner, column_position};
 use crate::schema::{Column, ColumnKind, Table};
 use crate::types::CqlType;
+use crate::types::collection::element_type;
 use crate::{invalid, require};
 
 pub fn plan(
@@ -112,7 +113,7 @@ fn on_column(
         }
         Written::Contains(term) => {
             let refusal = || invalid!("Cannot use CONTAINS on non-collection column {name}");
-            let ty = super::operator::element_type(&column.ty).ok_or_else(refusal)?;
+            let ty = element_type(&column.ty).ok_or_else(refusal)?;
             if column.is_descending() {
                 planner.extension(refusal())?;
             }

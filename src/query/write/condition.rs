@@ -11,9 +11,10 @@ use crate::protocol::ResultMetadata;
 use crate::query::execution::Execution;
 use crate::query::expr::{Expr, Receiver};
 use crate::query::planner::{BindMarker, Planner};
-use crate::query::restrictions::{compare, contains, map_value};
+use crate::query::restrictions::compare;
 use crate::schema::{Column, ColumnKind, Table};
 use crate::storage::{Cell, assemble, cells_of};
+use crate::types::collection::{contains, map_value};
 use crate::types::{self, CqlType, Value, number};
 use crate::{invalid, require};
 

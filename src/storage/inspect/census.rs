@@ -161,12 +161,12 @@ impl Counter {
     }
 
     fn count(&mut self, stamp: Stamp) {
-        *match stamp.life {
+        match stamp.life {
             _ if stamp.is_live(self.grace.now) => return,
-            Life::Cleared(_) => &mut self.counts.collection,
-            Life::Deleted(_) => &mut self.counts.cell,
-            _ => &mut self.counts.expired,
-        } += 1;
+            Life::Cleared(_) => self.counts.collection += 1,
+            Life::Deleted(_) => self.counts.cell += 1,
+            _ => self.counts.expired += 1,
+        }
         self.counts.droppable += u64::from(self.grace.is_cell_past(stamp));
     }
 }
@@ -181,7 +181,8 @@ impl Visitor for Counter {
             && let Some(Cover { deletion, is_partition }) = cover
             && !(is_partition && self.counts.partition > 0)
         {
-            *if is_partition { &mut self.counts.partition } else { &mut self.counts.range } += 1;
+            let count = if is_partition { &mut self.counts.partition } else { &mut self.counts.range };
+            *count += 1;
             self.counts.droppable += u64::from(self.grace.is_past(deletion.second));
         }
         Ok(true)

@@ -25,6 +25,9 @@ const POINTER: u8 = 1;
 
 /// A larger row is not copied, which bounds what one small write to it can cost.
 const COPY_BYTES_MAX: usize = if cfg!(test) { 1 << 10 } else { 8 << 10 };
+/// About what the encoding adds, in bytes.
+const CELL_OVERHEAD: usize = 4;
+const ROW_OVERHEAD: usize = 32;
 
 /// A merged row of the base.
 pub struct BaseRow<'a> {
@@ -123,11 +126,11 @@ impl<'a> Entry<'a> {
 
     /// A copy, if that is allowed and the row is small; or else a pointer.
     pub fn value(&self, may_copy: bool) -> Vec<u8> {
-        let bytes: usize = self.cells().map(|cell| cell.path.len() + cell.value.len() + 4).sum();
+        let bytes: usize = self.cells().map(|cell| cell.path.len() + cell.value.len() + CELL_OVERHEAD).sum();
         let copies = may_copy && bytes <= COPY_BYTES_MAX;
         let mut row = Row::default();
         row.cells.extend(self.cells().take_while(|_| copies));
-        let mut value = Vec::with_capacity(32 + if copies { bytes } else { 0 });
+        let mut value = Vec::with_capacity(ROW_OVERHEAD + if copies { bytes } else { 0 });
         value.push(if copies { COPY } else { POINTER });
         encode_row(&row, &self.spelling, &mut value);
         value

@@ -137,6 +137,7 @@ impl ReadContext {
     }
 
     /// The rows, boundaries and partitions that were walked, dead ones included.
+    #[cfg(test)]
     pub fn steps(&self) -> u64 {
         self.steps
     }

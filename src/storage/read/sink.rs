@@ -3,9 +3,9 @@
 use bumpalo::Bump;
 
 use crate::base::Result;
-use crate::schema::{Column, ColumnId, Table};
+use crate::schema::{ColumnId, Table};
 use crate::storage::data::cell::Cell;
-use crate::storage::data::column::{assemble, cells_of};
+use crate::storage::data::column::cells_of;
 use crate::storage::data::key::{self, KeyValues, Partition};
 use crate::types::KeyBuf;
 
@@ -60,13 +60,5 @@ impl<'a> LiveRow<'a> {
     #[inline]
     pub fn cells_of(&self, column: ColumnId) -> &'a [Cell<'a>] {
         cells_of(self.cells, column)
-    }
-
-    /// The wire value of a column that is not part of the key.
-    pub fn value<'r>(&self, column: &Column, arena: &'r Bump) -> Option<&'r [u8]>
-    where
-        'a: 'r,
-    {
-        assemble(&column.ty, self.cells_of(column.id), arena)
     }
 }

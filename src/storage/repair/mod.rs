@@ -7,6 +7,7 @@
 //! 3. Only damage is repaired. A file of a newer format, or one that cannot be reached, is left as it is.
 
 mod loss;
+mod salvaged;
 mod scrub;
 mod verify;
 

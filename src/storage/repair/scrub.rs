@@ -3,30 +3,24 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::salvaged::Salvaged;
 use super::verify::{Checked, any_manifest, check_documents, check_store, is_missing, locate, stopped};
 use super::{Choose, Finding, Loss, Repair};
 use crate::base::fs::{AtPath, FileSystem};
 use crate::base::{Error, Progress, Result, Settings};
-use crate::schema::Table;
-use crate::storage::catalog::Catalog;
 use crate::storage::data::key::END;
-use crate::storage::data::operation::Operation;
 use crate::storage::document::{self, ensure_directory, sync_parent};
 use crate::storage::engine::Engine;
 use crate::storage::engine::recovery::find_files;
 use crate::storage::log::StoppedLog;
 use crate::storage::materialized::rebuilding_views;
-use crate::storage::memtable::Memtable;
 use crate::storage::sstable::{Keys, SsTable, salvage_unopened};
 use crate::storage::state::manifest::Manifest;
 use crate::storage::state::resources::Resources;
 use crate::storage::table::run::Run;
-use crate::storage::table::store::{Frozen, TableStore, View};
-use crate::storage::upkeep::flush::{flush, write_files};
+use crate::storage::table::store::{TableStore, View};
+use crate::storage::upkeep::flush::flush;
 use crate::storage::upkeep::index_build::index_one_file;
-
-/// The share of `memory_limit` in which salvaged entries are sorted.
-const BATCH_SHARE: usize = 16;
 
 /// One run of `ilion scrub`.
 pub struct Scrub<'a> {
@@ -262,52 +256,4 @@ fn keep(resources: &Resources, path: &Path) -> Result<Option<PathBuf>> {
     let kept = names.into_iter().find(|kept| !taken.contains(kept)).unwrap_or_default();
     fs.hard_link(path, &kept).at(&kept)?;
     sync_parent(fs, &kept).map(|()| Some(kept))
-}
-
-/// Sorts salvaged entries in a memtable, and writes them out as a flush does.
-struct Salvaged<'a> {
-    catalog: &'a Catalog,
-    view: &'a View,
-    floor: &'a [u8],
-    /// Side files are made from the SSTables, so the memtable needs no postings.
-    unindexed: Table,
-    memtable: Memtable,
-    runs: Vec<Run>,
-}
-
-impl<'a> Salvaged<'a> {
-    fn new(catalog: &'a Catalog, view: &'a View, floor: &'a [u8]) -> Self {
-        let unindexed = Table { indexes: Vec::new(), ..Table::clone(&view.table) };
-        let memtable = Memtable::new(&unindexed, Arc::default());
-        Self { catalog, view, floor, unindexed, memtable, runs: Vec::new() }
-    }
-
-    fn add(&mut self, is_range: bool, key: &[u8], value: &[u8]) -> Result<()> {
-        // Below the floor, a compaction may have purged the tombstone that hid it.
-        if key >= self.floor {
-            let (storage_id, entry) = (self.unindexed.storage_id, &[key, value].concat());
-            let operation = Operation { storage_id, is_range, entry, key_length: key.len() };
-            self.memtable.apply(&self.unindexed, [operation].into_iter(), 0);
-        }
-        let is_full = self.memtable.bytes() >= self.catalog.resources.settings.memory_limit / BATCH_SHARE;
-        if is_full { self.write() } else { Ok(()) }
-    }
-
-    fn write(&mut self) -> Result<()> {
-        let successor = self.memtable.successor(&self.unindexed);
-        let frozen =
-            Frozen { memtable: Arc::new(std::mem::replace(&mut self.memtable, successor)), last_frame: 0 };
-        let mut files = Vec::new();
-        let written = write_files(self.catalog, self.view, &frozen, &mut files);
-        self.runs.push(Run::new(self.catalog.resources.draw_number(), files, Vec::new()));
-        written
-    }
-}
-
-/// Removes the files of a salvage that did not end.
-impl Drop for Salvaged<'_> {
-    fn drop(&mut self) {
-        let files = self.runs.iter().flat_map(|run| &run.files);
-        files.flat_map(SsTable::paths).for_each(|path| self.catalog.resources.discard(&path));
-    }
 }

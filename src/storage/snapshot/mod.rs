@@ -18,7 +18,7 @@ mod take;
 
 pub use automatic::finish_retirements;
 pub use expiry::expire_snapshots;
-pub use inventory::{SnapshotState, SnapshotSummary, TableSummary};
+pub use inventory::{SnapshotState, SnapshotSummary};
 pub use restore::Restore;
 
 use crate::storage::shared::Shared;

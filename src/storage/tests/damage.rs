@@ -14,6 +14,7 @@ use super::writes::{Shape, put};
 use crate::base::fs::FileSystem;
 use crate::base::{Io, Progress, Result, Settings};
 use crate::schema::{Schema, Table, option_map};
+use crate::storage::repair::Loss;
 use crate::storage::*;
 use crate::types::Similarity;
 

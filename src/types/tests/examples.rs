@@ -1,3 +1,5 @@
+//! Values and their text, by example.
+
 use bumpalo::Bump;
 
 use super::random::user_type;

@@ -1,3 +1,5 @@
+//! What holds for random values of random types.
+
 use std::cmp::Ordering;
 
 use bumpalo::Bump;

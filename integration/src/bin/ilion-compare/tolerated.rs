@@ -27,14 +27,6 @@ const TOLERATED: &[(&str, Applies)] = &[
     ("Cassandra refuses its own paging state", |it| {
         it.difference.cassandra.contains("Invalid value for the paging state")
     }),
-    ("Cassandra finds arithmetic for a descending column ambiguous", |it| {
-        let operator = it.difference.cassandra.split('\'').nth(1).unwrap_or_default();
-        let is_in_selection =
-            it.cql.starts_with("select") && it.selection().contains(operator) && it.selection() != "select *";
-        let has_another_mistake =
-            it.difference.aspect == "error code" && it.difference.cassandra.contains("Ambiguous '");
-        (it.only_cassandra_says("Ambiguous '") || has_another_mistake) && !is_in_selection
-    }),
     ("Cassandra takes an empty value in a multi-column IN for unset", |it| {
         let mut values = it.statement.texts().iter().flat_map(|text| &text.values);
         let has_unset = values.any(|value| matches!(value, Bound::Unset));

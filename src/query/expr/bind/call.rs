@@ -10,8 +10,8 @@ use crate::base::Result;
 use crate::query::expr::function::Function;
 use crate::query::expr::overload::{Invocation, Steps};
 use crate::query::expr::tree::{Expr, Node, Operation};
+use crate::require;
 use crate::types::{CqlType, can_hold};
-use crate::{invalid, require};
 
 impl Binder<'_, '_> {
     pub(super) fn call(
@@ -24,7 +24,7 @@ impl Binder<'_, '_> {
         let invocation = Invocation::of(term).expect("only calls are bound as calls");
         let receiver = expected.filter(|_| !typing.selecting);
         let function = typing.resolve(&invocation, receiver)?;
-        if function.is_retired() {
+        if function.is_extension() {
             self.planner.extension(typing.unknown_function(&invocation))?;
         }
         typing.check_arguments(&function, invocation.arguments)?;

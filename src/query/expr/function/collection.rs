@@ -14,8 +14,15 @@ pub(super) fn count<'a>(call: &Call<'a, '_>) -> Result<&'a [u8]> {
     Ok(length(call.bytes(0)))
 }
 
-/// The keys of a map if `offset` is 0, and its values if it is 1.
-pub(super) fn map_part<'a>(call: &Call<'a, '_>, offset: usize) -> Result<&'a [u8]> {
+pub(super) fn map_keys<'a>(call: &Call<'a, '_>) -> Result<&'a [u8]> {
+    every_other_item(call, 0)
+}
+
+pub(super) fn map_values<'a>(call: &Call<'a, '_>) -> Result<&'a [u8]> {
+    every_other_item(call, 1)
+}
+
+fn every_other_item<'a>(call: &Call<'a, '_>, offset: usize) -> Result<&'a [u8]> {
     let map = call.bytes(0);
     let count = types::number::integer(length(map)) as usize;
     Ok(types::pack(Some(count), types::elements(map).skip(offset).step_by(2), call.arena))

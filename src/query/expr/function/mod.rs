@@ -40,6 +40,8 @@ use crate::{invalid, require};
 pub const KEYSPACE: &str = "system";
 pub const COUNT_ROWS: &str = "count_rows";
 pub const NEGATE: &str = "_negate";
+/// The functions that Cassandra 5.0 does not have.
+const EXTENSIONS: &[&str] = &["dateof", "unixtimestampof"];
 
 /// Bounds a computed value, since a few nested calls can double one again and again.
 const RESULT_BYTES_MAX: usize = 32 << 20;
@@ -89,9 +91,8 @@ impl Function {
         matches!(self.body, Body::Volatile(_))
     }
 
-    /// Whether Cassandra has dropped it.
-    pub fn is_retired(&self) -> bool {
-        time::RETIRED.contains(&&*self.name)
+    pub fn is_extension(&self) -> bool {
+        EXTENSIONS.contains(&&*self.name)
     }
 
     /// Whether it keeps the order of its first argument, while the others stay the same.

@@ -14,10 +14,9 @@ use crate::types::timeuuid::{self, TICKS_PER_MILLI};
 use crate::types::{CqlType, Duration, number};
 use crate::{invalid, require};
 
-pub const RETIRED: [&str; 2] = ["dateof", "unixtimestampof"];
 /// Without their underscores.
 pub const MONOTONIC: [&str; 6] =
-    ["floor", "todate", "totimestamp", "tounixtimestamp", RETIRED[0], RETIRED[1]];
+    ["floor", "todate", "totimestamp", "tounixtimestamp", "dateof", "unixtimestampof"];
 
 const NANOS_PER_MILLI: i64 = 1_000_000;
 
@@ -48,8 +47,8 @@ pub(super) fn register(catalog: &mut Catalog) {
             }
         }
     }
-    catalog.add(RETIRED[0], &[TimeUuid], Timestamp, Body::Strict(convert));
-    catalog.add(RETIRED[1], &[TimeUuid], BigInt, Body::Strict(convert));
+    catalog.add("dateof", &[TimeUuid], Timestamp, Body::Strict(convert));
+    catalog.add("unixtimestampof", &[TimeUuid], BigInt, Body::Strict(convert));
     for (from, to) in [(Timestamp, Timestamp), (TimeUuid, Timestamp), (Date, Date)] {
         let parameters = [from, Duration, to.clone()];
         catalog.add("floor", &parameters[..2], to.clone(), Body::Strict(floor));

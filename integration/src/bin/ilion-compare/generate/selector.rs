@@ -31,8 +31,6 @@ pub fn selector(table: &Table, json: bool) -> String {
         _ => {}
     }
     match apply(table, name, &column.kind) {
-        // Cassandra does not know the type of a part of a descending column.
-        (inner, _) if column.descending && !matches!(column.kind, Type::Native(_)) => inner,
         (inner, Some(kind)) if chance(30) => apply(table, &inner, &kind).0,
         (selector, _) => selector,
     }
