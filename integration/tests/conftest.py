@@ -61,3 +61,9 @@ def keyspace(server, request, pytestconfig):
 def session(server, keyspace):
     with server.cluster() as cluster:
         yield cluster.connect(keyspace)
+
+
+@pytest.fixture
+def fresh(new_node):
+    """A running node of the test's own."""
+    return new_node().start()

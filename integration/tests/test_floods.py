@@ -93,7 +93,7 @@ def answered(node, kind, count):
     return lambda: node.metric("ilion_requests_total", kind=kind) > before + count
 
 
-def test_more_writes_than_it_can_take(node, flood):
+def test_more_writes_than_it_can_take_stay_within_memory(node, flood):
     insert = f"INSERT INTO t (k, c, v) VALUES ({{}}, {{}}, '{'x' * 1000}')".format
     flood(
         lambda client: (query(insert(1000 + number, client)) for number in itertools.count()),
@@ -102,7 +102,7 @@ def test_more_writes_than_it_can_take(node, flood):
     )
 
 
-def test_heavy_scans(node, flood):
+def test_heavy_scans_leave_room_for_a_quiet_client(node, flood):
     scans = ["SELECT * FROM t WHERE v = 'y' ALLOW FILTERING", "SELECT max(v) FROM t", "SELECT * FROM t"]
     deferred = node.metric("ilion_deferred_requests_total")
     flood(
@@ -112,12 +112,12 @@ def test_heavy_scans(node, flood):
     )
 
 
-def test_clients_that_never_read(flood):
+def test_clients_that_never_read_stay_within_memory(flood):
     select = query("SELECT * FROM t WHERE k = 1")
     flood(lambda _: itertools.repeat(select), connections=16, reads=False)
 
 
-def test_distinct_prepared_statements(node, flood):
+def test_endless_prepared_statements_are_evicted(node, flood):
     text = f"SELECT v AS v{{}}_{{}} FROM t WHERE k = ? AND c IN {tuple(range(50))}".format
     flood(
         lambda client: (frame(PREPARE, sized(text(client, number).encode())) for number in itertools.count()),
@@ -126,7 +126,7 @@ def test_distinct_prepared_statements(node, flood):
     )
 
 
-def test_ten_thousand_idle_connections(node):
+def test_ten_thousand_idle_connections_are_served_within_memory(node):
     count, (_, files_max) = 10_000, resource.getrlimit(resource.RLIMIT_NOFILE)
     if files_max < count + 1000:
         pytest.skip(f"a process may open only {files_max} files")

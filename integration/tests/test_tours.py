@@ -62,7 +62,7 @@ def tour(driver, shop, binary, tmp_path, pytestconfig):
 
 
 @pytest.mark.parametrize("driver", TOURS)
-def test_tour(driver, tour, shop):
+def test_each_driver_completes_the_tour(driver, tour, shop):
     tour.passes("connect", "metadata", "types", "batches", "paging", "condition")
     with shop.connect("shop") as other:
         clients = other.execute("SELECT protocol_version, driver_name FROM system_views.clients")

@@ -18,7 +18,7 @@ fn expect_refusal(disk: &SimulatedDisk, name: &str, cause: &str) {
 }
 
 #[test]
-fn a_manifest_that_contradicts_itself() {
+fn a_manifest_that_contradicts_itself_is_refused() {
     let (seed, deep) = (&manifest_seeds()[0], r#"{"tuple":["#.repeat(100_000));
     for (old, new, cause) in [
         (r#""kind":"partition_key""#, r#""kind":"regular""#, "contradict"),
@@ -39,7 +39,7 @@ fn a_manifest_that_contradicts_itself() {
 }
 
 #[test]
-fn a_frame_whose_records_are_not_records() {
+fn a_frame_whose_records_are_not_records_is_refused() {
     let operation = |is_range: u8, key: &[u8], key_length: u8, value: &[u8]| {
         let lengths = [key_length, 0, 0, 0, (key.len() + value.len()) as u8, 0, 0, 0];
         [&[1, 0, 0, 0, 0, 0, 0, 0, is_range][..], &lengths, key, value].concat()
@@ -60,7 +60,7 @@ fn a_frame_whose_records_are_not_records() {
 }
 
 #[test]
-fn a_frame_with_an_absurd_number() {
+fn a_frame_with_an_absurd_number_is_refused() {
     for number in [0, 1 << 40, u64::MAX] {
         let frame = [FRAME_MAGIC, &[0], &u64::to_le_bytes(number), &[1; 16]].concat();
         expect_refusal(&with_log(&[&log_seeds()[0][..], &frame].concat()), ".log", "frame");
@@ -68,7 +68,7 @@ fn a_frame_with_an_absurd_number() {
 }
 
 #[test]
-fn an_sstable_whose_pages_are_not_what_they_should_be() {
+fn an_sstable_whose_pages_are_not_what_they_should_be_is_refused() {
     // The counters' file has one row in one block, and a filter.
     let seed = &sstable_seeds()[0];
     let edits: [(&[u8], &[u8], &str); _] = [
