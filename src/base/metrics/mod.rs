@@ -169,6 +169,19 @@ mod tests {
     use super::*;
 
     #[test]
+    fn every_metric_is_in_the_manual() {
+        let (text, manual) = (Metrics::new().render(), include_str!("../../../docs/monitoring.md"));
+        let names = text.lines().filter_map(|line| line.strip_prefix("# TYPE ilion_")?.split(' ').next());
+        let names = Vec::from_iter(names);
+        assert!(names.contains(&"healthy"));
+        for name in names {
+            let is_listed =
+                [format!("`{name}`"), format!("`{name}{{kind}}`")].iter().any(|cell| manual.contains(cell));
+            assert!(is_listed, "{name} is missing from docs/monitoring.md");
+        }
+    }
+
+    #[test]
     fn renders_what_was_recorded() {
         let metrics = Metrics::new();
         metrics.flushes.increment(3);
