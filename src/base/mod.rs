@@ -8,14 +8,18 @@ pub mod fs;
 pub mod metrics;
 pub mod nameless;
 pub mod pem;
+mod prefetch;
 pub mod progress;
 pub mod secret;
 pub mod settings;
+mod striped;
 
 pub use self::metrics::Metrics;
 pub use budget::{Budget, Kept, Lease};
 pub use clock::{Clock, Second, Timestamp};
 pub use error::{Error, Result};
 pub use fs::Io;
+pub use prefetch::{prefetch, prefetch_beyond};
 pub use progress::Progress;
 pub use settings::Settings;
+pub use striped::{Striped, claim_stripe};
