@@ -107,11 +107,15 @@ impl<'a> Cell<'a> {
         self.path.is_empty() && !matches!(self.stamp.life, Life::Cleared(_))
     }
 
-    pub(in crate::storage) fn address(&self) -> (ColumnId, &'a [u8]) {
-        (self.column, self.path)
+    /// An empty path is not compared as bytes: it points nowhere, and `memcmp` with AVX-512 takes over a hundred
+    /// nanoseconds to suppress the fault.
+    #[inline]
+    pub(in crate::storage) fn address(&self) -> (ColumnId, Option<&'a [u8]>) {
+        (self.column, (!self.path.is_empty()).then_some(self.path))
     }
 
     /// Storage order, with the winner first among the writes of one cell.
+    #[inline]
     pub fn winner_first(&self, other: &Self) -> Ordering {
         self.address()
             .cmp(&other.address())
