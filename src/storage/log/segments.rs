@@ -15,6 +15,9 @@ use crate::storage::state::resources::Resources;
 
 /// Segments grow fourfold from this size, so a node that writes little starts fast and takes little room.
 const FIRST_SEGMENT_BYTES: u64 = 1 << 20;
+/// The kernel takes a third of the time for small writes into pages that a write of this size has made. Larger
+/// pages gain no more, and in a virtual machine are often memory that the host must first supply.
+const PRIMED_BYTES: u64 = 64 << 10;
 
 /// The log's directory, and the one segment that is made ahead of its use.
 pub struct Directory {
@@ -106,7 +109,7 @@ impl Directory {
 }
 
 pub fn write_zeros(file: &dyn File, bytes: Range<u64>) -> std::io::Result<()> {
-    static ZEROS: [u8; 64 << 10] = [0; _];
+    static ZEROS: [u8; PRIMED_BYTES as usize] = [0; _];
     let mut offsets = bytes.clone().step_by(ZEROS.len());
     offsets.try_for_each(|at| file.write_at(&ZEROS[..ZEROS.len().min((bytes.end - at) as usize)], at))
 }
@@ -117,8 +120,13 @@ impl Segments {
         if self.offset + frame.len() as u64 > self.current.size && self.offset > SEGMENT_HEADER_BYTES as u64 {
             self.turn(directory, number - 1)?;
         }
-        self.current.file.write_at(frame, self.offset).at(&self.current.path)?;
-        self.offset += frame.len() as u64;
+        let (Segment { file, path, size, .. }, end) = (&self.current, self.offset + frame.len() as u64);
+        let last_piece = (end - 1) / PRIMED_BYTES * PRIMED_BYTES;
+        if !directory.writes_zeros && last_piece >= self.offset {
+            write_zeros(&**file, last_piece..(last_piece + PRIMED_BYTES).min(*size)).at(path)?;
+        }
+        file.write_at(frame, self.offset).at(path)?;
+        self.offset = end;
         Ok(())
     }
 
