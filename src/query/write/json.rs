@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use cql_grammar::Term;
-use smallvec::SmallVec;
 
 use crate::base::Result;
 use crate::query::execution::Execution;
@@ -28,31 +27,39 @@ impl Document {
     /// In the order of the table's columns.
     pub fn values<'a>(&'a self, table: &Table, execution: &Execution<'a>) -> Result<&'a [Value<'a>]> {
         let text = match self.text.evaluate(execution)? {
-            Value::Bytes(text) => String::from_utf8_lossy(text),
-            Value::Null | Value::Unset => "null".into(),
+            Value::Bytes(text) => {
+                str::from_utf8(text).map_err(|_| invalid!("Invalid UTF-8 in a JSON document"))?
+            }
+            Value::Null | Value::Unset => "null",
         };
         let undecodable =
             |cause: &str| invalid!("Could not decode JSON string as a map: {cause}. (String was: {text})");
-        execution.memory.take(Json::tree_bytes(&text))?;
-        let json = Json::parse(&text).map_err(|cause| undecodable(&cause))?;
+        execution.memory.take(Json::tree_bytes(text))?;
+        let json = Json::parse(text).map_err(|cause| undecodable(&cause))?;
         require!(json != Json::Null, "Got null for INSERT JSON values");
         let Json::Object(members) = json else { return Err(undecodable("it is not an object")) };
 
         let values = execution.arena.alloc_slice_fill_copy(table.columns.len(), self.omitted);
-        // Of two keys for one column, Cassandra takes the one that it had to unquote or lower-case.
-        let named = members.iter().map(|(key, member)| (json_key_name(key), key, member));
-        let mut named: SmallVec<_, 16> = named.collect();
-        named.sort_by_key(|(name, key, _)| name != *key);
-        for (name, _, member) in named {
+        let mut set = |name: &str, member: &Json| -> Result<()> {
             let position = table
-                .position(&name)
+                .position(name)
                 .ok_or_else(|| invalid!("JSON values map contains unrecognized column: {name}"))?;
             let value = table.columns[position]
                 .ty
                 .from_json(member, execution.arena)
                 .map_err(|cause| invalid!("Error decoding JSON value for {name}: {cause}"))?;
             values[position] = value.map_or(Value::Null, Value::Bytes);
+            Ok(())
+        };
+        // Of two keys for one column, Cassandra takes the one that it had to unquote or lower-case.
+        let mut respelled = Vec::new();
+        for (key, member) in &members {
+            match json_key_name(key) {
+                name if name == *key => set(&name, member)?,
+                name => respelled.push((name, member)),
+            }
         }
+        respelled.into_iter().try_for_each(|(name, member)| set(&name, member))?;
         Ok(values)
     }
 }

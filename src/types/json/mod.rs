@@ -13,6 +13,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer as _, MapAccess, Visitor};
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
+use smallvec::SmallVec;
 
 pub use write::write_json_string;
 
@@ -67,8 +68,16 @@ impl<'a> Json<'a> {
                 Self::Array(items.into_iter().map(item).collect::<Result<_, _>>()?)
             }
             [b'{', ..] => {
-                let members = input.deserialize_map(Members).map_err(failed)?.into_iter();
-                Self::Object(members.map(|(key, raw)| Ok((key, item(raw)?))).collect::<Result<_, String>>()?)
+                let mut raw = RawMembers::new();
+                input.deserialize_map(Members(&mut raw)).map_err(failed)?;
+                let mut members = Vec::with_capacity(raw.len());
+                for (key, raw) in raw.drain(..) {
+                    members.push((key, item(raw)?));
+                }
+                Self::Object(members)
+            }
+            [b'"', inner @ .., _] if memchr::memchr(b'\\', inner).is_none() => {
+                Self::String(text[1..=inner.len()].into())
             }
             [b'"', ..] => Self::String(Text::deserialize(&mut input).map_err(failed)?.0),
             b"null" => Self::Null,
@@ -100,22 +109,33 @@ fn count_values(text: &str) -> usize {
 #[serde(transparent)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
-/// Reads an object. A key that is written twice keeps its last value.
-struct Members;
+type RawMembers<'a> = SmallVec<(Cow<'a, str>, &'a RawValue), FEW_MEMBERS>;
 
-impl<'a> Visitor<'a> for Members {
-    type Value = IndexMap<Cow<'a, str>, &'a RawValue>;
+/// Comparing every two keys of so few is faster than hashing them.
+const FEW_MEMBERS: usize = 16;
+
+/// Reads an object. A key that is written twice keeps its first place and its last value.
+struct Members<'m, 'a>(&'m mut RawMembers<'a>);
+
+impl<'a> Visitor<'a> for Members<'_, 'a> {
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("an object")
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut object: A) -> Result<Self::Value, A::Error> {
-        let mut members = IndexMap::with_capacity(8);
+        let (members, mut may_repeat) = (self.0, false);
         while let Some((Text(key), value)) = object.next_entry()? {
-            members.insert(key, value);
+            may_repeat =
+                may_repeat || members.len() == FEW_MEMBERS || members.iter().any(|(other, _)| *other == key);
+            members.push((key, value));
         }
-        Ok(members)
+        if may_repeat {
+            let distinct: IndexMap<_, _, foldhash::fast::RandomState> = members.drain(..).collect();
+            members.extend(distinct);
+        }
+        Ok(())
     }
 }
 
