@@ -4,6 +4,7 @@
 
 mod catalog;
 mod compaction;
+mod courtesy;
 mod data;
 pub(crate) mod document;
 mod engine;

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::base::Result;
 use crate::require;
-use crate::schema::Table;
+use crate::schema::{StorageId, Table};
 use crate::storage::data::cell::Deletion;
 use crate::storage::data::fragment::{Cover, Fragment};
 use crate::storage::data::key::{
@@ -23,12 +23,14 @@ const MUTATION_BYTES_MAX: usize = 32 << 20;
 pub struct Mutation<'a> {
     record: Vec<u8>,
     /// The store of each operation in the record.
-    stores: SmallVec<&'a TableStore, 4>,
+    stores: SmallVec<&'a TableStore, 8>,
+    /// The table and the ring position of the last operation.
+    last_place: Option<(StorageId, u64)>,
 }
 
 impl Default for Mutation<'_> {
     fn default() -> Self {
-        Self { record: Vec::with_capacity(1024), stores: SmallVec::new() }
+        Self { record: Vec::with_capacity(1024), stores: SmallVec::new(), last_place: None }
     }
 }
 
@@ -104,8 +106,10 @@ impl<'a> Mutation<'a> {
     /// Visits each store once, however many operations it has.
     #[inline]
     pub(super) fn for_each_table(&self, mut visit: impl FnMut(&TableStore)) {
-        if let [only] = self.stores[..] {
-            return visit(only);
+        if let [first, rest @ ..] = &self.stores[..]
+            && rest.iter().all(|store| std::ptr::eq(*store, *first))
+        {
+            return visit(first);
         }
         let mut stores = self.stores.clone();
         stores.sort_unstable_by_key(|store| store.id());
@@ -115,7 +119,10 @@ impl<'a> Mutation<'a> {
 
     /// Puts the writes into the memtables, each partition's at one moment. `frame` holds them in the log.
     pub(super) fn apply(&self, frame: u64) {
-        let mut operations: SmallVec<_, 4> = self.operations().collect();
+        if let [only] = self.stores[..] {
+            return only.apply(Operation::decode_all(&self.record), frame);
+        }
+        let mut operations: SmallVec<_, 8> = self.operations().collect();
         let place = |(operation, _): &(Operation, _)| (operation.storage_id, ring_position(operation.key()));
         operations.sort_by_key(place);
         for group in operations.chunk_by(|left, right| place(left) == place(right)) {
@@ -161,6 +168,11 @@ impl<'a> Mutation<'a> {
         key: [&[u8]; 2],
         put_value: impl FnOnce(&mut Vec<u8>),
     ) -> Result<()> {
+        // The caller has announced the first partition, earlier than this could.
+        let place = (store.id(), ring_position(key[0]));
+        if self.last_place.replace(place).is_some_and(|last| last != place) {
+            store.expect_write(Partition::of(key[0]));
+        }
         Operation::put(&mut self.record, store.id(), lane, key, put_value);
         self.stores.push(store);
         require!(

@@ -90,7 +90,11 @@ impl WritePlan {
         };
         let mut draft = Draft { planner, table, operations: Operations::default(), conditions };
         let (verb, keys) = draft.keys(write)?;
-        let Draft { operations, conditions, .. } = draft;
+        let Draft { mut operations, conditions, .. } = draft;
+        if verb == Verb::Insert {
+            // The order of stored cells, which each row would otherwise be sorted into.
+            operations.regular.sort_unstable_by_key(|operation| table.columns[operation.position].id);
+        }
 
         let (conditional, counter) = (conditions.is_some(), table.is_counter());
         require!(!(conditional && counter), "Conditional updates are not supported on counter tables");

@@ -72,6 +72,11 @@ pub(super) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(statements: &[Statement], timing: Timing, execution: &'a Execution<'a>) -> Result<Self> {
+        if let Some(Statement { plan, partitions, .. }) = statements.first()
+            && let Some(partition) = partitions.first()
+        {
+            plan.store.expect_write(partition.borrow());
+        }
         require_replicas(execution)?;
         limits::check_keys(statements.iter().map(Statement::keys).sum(), execution)?;
         Ok(Self {
@@ -145,6 +150,7 @@ impl<'a> Writer<'a> {
 
         let live = Stamp::live(deletion.timestamp, statement.ttl, deletion.second);
         let mut row = Row::default();
+        row.cells.reserve(operations.len());
         match plan.verb {
             Verb::Insert if clustering.is_some() => row.marker = Some(live),
             Verb::Delete if plan.operations.is_empty() => row.deletion = Some(deletion),

@@ -17,7 +17,7 @@ use crate::storage::state::ledger::{Registration, RunningCompaction};
 use crate::storage::table::run::Run;
 use crate::storage::table::store::{TableStore, View};
 use crate::storage::upkeep::purge::Purge;
-use crate::storage::upkeep::rewrite::{Rewritten, full_merge, rewrite_counting};
+use crate::storage::upkeep::rewrite::{Purpose, Rewritten, full_merge, rewrite};
 use crate::types::KeyBuf;
 
 pub struct Job {
@@ -52,16 +52,15 @@ impl Job {
 
     /// Returns whether there is more to do. The caller holds the store's `compacting` lock.
     pub fn step(&mut self, catalog: &Catalog, log: &CommitLog) -> Result<bool> {
-        let (resources, view) = (&catalog.resources, Arc::clone(&self.store.view()));
+        let (resources, view) = (&catalog.resources, self.store.files_view());
         if self.inputs(&view).next().is_none() {
             return Ok(false);
         }
         let mut merge = full_merge(resources, &view);
         self.inputs(&view).for_each(|run| merge.add_run(run));
         let purge = Purge::new(&self.store, Grace::new(&view.table, resources.now()), &self.runs);
-        let entries = &self.registration.compaction.entries;
-        let Rewritten { file, next } =
-            rewrite_counting(catalog, &view, merge, &self.start, Some(purge), None, entries)?;
+        let purpose = Purpose::Compaction(purge, &self.registration.compaction.entries);
+        let Rewritten { file, next } = rewrite(catalog, &view, merge, &self.start, purpose)?;
         resources.metrics.compacted_bytes.increment(file.as_ref().map_or(0, SsTable::size));
         let garbage = self.store.edit(|view| self.install(view, file, next.as_deref()));
         catalog.save(log.open_frame(), garbage)?;

@@ -5,7 +5,7 @@ mod picker;
 
 use std::sync::Arc;
 
-pub use picker::{backlog, past_grace, pick};
+pub use picker::{past_grace, pick};
 
 use super::log::CommitLog;
 use super::sstable::SsTable;

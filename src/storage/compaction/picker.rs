@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::base::{Second, Timestamp};
+use crate::base::Second;
 use crate::schema::Compaction;
 use crate::storage::data::key::Partition;
 use crate::storage::data::order::Lane;
 use crate::storage::data::row::Grace;
 use crate::storage::sstable::SsTable;
 use crate::storage::table::run::Run;
-use crate::storage::table::store::View;
+use crate::storage::table::store::{View, newest, window_of};
 
 /// A file is left alone for this long before its tombstones alone make it worth a compaction.
 const SETTLING_SECONDS: u32 = 30;
@@ -45,18 +45,6 @@ pub fn pick(view: &View, idle: &[&Run], read_waste: &AtomicU64, now: Second) -> 
     picked.map(|runs| runs.iter().map(|run| run.id).collect())
 }
 
-/// How many more runs the table has than a healthy one would.
-pub fn backlog(view: &View) -> usize {
-    if view.runs.len() < 16 {
-        return 0;
-    }
-    let options = view.table.options.picker();
-    let windows = || view.runs.iter().map(|run| window_of(run, &options));
-    let current = windows().max();
-    let runs = windows().filter(|window| Some(*window) == current).count();
-    if options.enabled { runs.saturating_sub(6 * options.runs_min) } else { 0 }
-}
-
 /// The numbers of the files of `idle` runs in which everything is past grace, and hides nothing.
 pub fn expired_files(view: &View, idle: &[&Run], now: Second) -> Vec<u64> {
     let grace = Grace::new(&view.table, now);
@@ -76,14 +64,6 @@ pub fn expired_files(view: &View, idle: &[&Run], now: Second) -> Vec<u64> {
         .filter(|file| is_settled(file, now) && is_expired(file) && hides_nothing(file))
         .map(|file| file.number)
         .collect()
-}
-
-fn window_of(run: &Run, options: &Compaction) -> i64 {
-    options.window_micros.map_or(0, |micros| newest(run).0.div_euclid(micros.max(1)))
-}
-
-fn newest(run: &Run) -> Timestamp {
-    Lane::ALL.map(|lane| run.newest(lane)).into_iter().fold(Timestamp::MIN, Timestamp::max)
 }
 
 fn is_settled(file: &SsTable, now: Second) -> bool {

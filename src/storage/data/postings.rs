@@ -10,8 +10,10 @@ use std::ops::{Bound, Range};
 
 use bumpalo::Bump;
 
+use super::cell::Cell;
 use super::column::assemble;
 use super::key::{END, Partition, STATIC, clustering_values, concat};
+use super::row::Row;
 use super::row_codec::StoredRow;
 use crate::base::Second;
 use crate::schema::{Column, ColumnKind, Index, IndexId, IndexTarget, Table};
@@ -104,6 +106,18 @@ pub fn postings_of(
     }
 }
 
+/// Whether a version of a row adds nothing to an index that has an `earlier` one.
+pub fn is_posted_by(index: &Index, row: &Row, earlier: &Row) -> bool {
+    let may_show = |cell: &&Cell| cell.stamp.is_live(Second(0));
+    let is_known = |cell: &Cell| {
+        let found = earlier.cells.binary_search_by_key(&cell.address(), Cell::address).ok();
+        found.map(|at| &earlier.cells[at]).filter(may_show).is_some_and(|old| old.value == cell.value)
+    };
+    // Any version that may show has the postings of the key's columns.
+    earlier.dead_from() != Second(0)
+        && row.cells.iter().filter(|cell| cell.column == index.column).filter(may_show).all(is_known)
+}
+
 /// Gives `emit` the key and the vector that one version of a row adds to a vector index, if any. A vector from
 /// before the index was made may be one that it cannot take.
 pub fn vector_of(
@@ -160,8 +174,7 @@ fn indexed_value<'a>(
             values.get(position - partition_columns).copied()
         }
         ColumnKind::Static | ColumnKind::Regular => {
-            let may_show =
-                |cell: &&super::cell::Cell| cell.column == column.id && cell.stamp.is_live(Second(0));
+            let may_show = |cell: &&Cell| cell.column == column.id && cell.stamp.is_live(Second(0));
             let cells: smallvec::SmallVec<_, 2> = stored.row.cells.iter().filter(may_show).copied().collect();
             assemble(&column.ty, &cells, arena)
         }

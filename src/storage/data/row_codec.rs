@@ -155,11 +155,14 @@ pub struct StoredRow<'a> {
     pub spelling: &'a [u8],
     /// How many encoded versions were absorbed.
     pub versions: usize,
+    /// The bytes of the only version, until a merge changes it. Whoever else changes the row clears this.
+    pub verbatim: Option<&'a [u8]>,
 }
 
 impl<'a> StoredRow<'a> {
     /// Adds an encoded version. The first spelling stays.
     pub fn absorb(&mut self, mut bytes: &'a [u8]) {
+        self.verbatim = (self.versions == 0).then_some(bytes);
         self.versions += 1;
         let (input, row, mut stamp) = (&mut bytes, &mut self.row, FIRST_STAMP);
         let mut column = ColumnId(0);
@@ -206,6 +209,7 @@ impl<'a> StoredRow<'a> {
             // Each stored version is already reconciled.
             return;
         }
+        self.verbatim = None;
         self.row.hide(wider, dropped);
     }
 

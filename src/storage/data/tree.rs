@@ -9,12 +9,19 @@ use std::mem;
 use std::sync::Arc;
 
 use super::order::Seek;
+use crate::base::{prefetch, prefetch_beyond};
 
 const NODE_ITEMS: usize = 32;
+const FIRST_LEAF_ITEMS: usize = 4;
 /// What an entry costs beyond its bytes: its counts, its place in a half-full node, and rounding.
 const ENTRY_OVERHEAD: usize = 112;
+/// The processor fetches the rest of a longer entry by itself.
+pub const FETCHED_BYTES: usize = 512;
+/// How far ahead of a walk entries are fetched.
+const FETCHED_ENTRIES: usize = 6;
+/// The allocator hands out new memory of one size in a row, and each first touch of it is a cache miss.
+const ALLOCATION_LEAD_BYTES: usize = 1024;
 const LINE_BYTES: usize = 64;
-const TOUCHED_BYTES: usize = 4 * LINE_BYTES;
 
 /// A key and its value.
 #[derive(Clone)]
@@ -51,7 +58,9 @@ struct Child {
 impl Entry {
     /// `bytes` holds the key and then the value.
     pub fn new(bytes: &[u8], key_length: usize) -> Self {
-        Self { bytes: bytes.into(), key_length: key_length as u32, older: None }
+        let bytes = Arc::<[u8]>::from(bytes);
+        prefetch_beyond(&bytes[..bytes.len().min(FETCHED_BYTES)], ALLOCATION_LEAD_BYTES);
+        Self { bytes, key_length: key_length as u32, older: None }
     }
 
     #[inline]
@@ -70,11 +79,20 @@ impl Entry {
     }
 
     pub fn footprint(&self) -> isize {
-        self.layers().map(|layer| layer.bytes.len() + ENTRY_OVERHEAD).sum::<usize>() as isize
+        self.layers().map(|layer| Self::footprint_of(&layer.bytes)).sum()
+    }
+
+    pub fn footprint_of(bytes: &[u8]) -> isize {
+        (bytes.len() + ENTRY_OVERHEAD) as isize
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.bytes, &other.bytes)
+    }
+
+    #[inline]
+    fn prefetch(&self, bytes_max: usize) {
+        prefetch(&self.bytes[..self.bytes.len().min(bytes_max)]);
     }
 }
 
@@ -83,15 +101,40 @@ impl Tree {
         matches!(self.0, Root::Empty)
     }
 
-    /// Reads a byte of each of the first cache lines of a small tree, so that a later use finds them cached.
+    /// A tree to be read, of entries that are in order. It is one leaf, however many they are.
+    pub fn of_sorted(entries: Vec<Entry>) -> Self {
+        Self(if entries.is_empty() { Root::Empty } else { Root::Many(Arc::new(Node::Leaf(entries))) })
+    }
+
+    /// All the entries, if they are in one leaf.
     #[inline]
-    pub fn touch(&self) -> u8 {
-        let entries = match &self.0 {
-            Root::Empty => &[],
-            Root::One(entry) => std::slice::from_ref(entry),
-            Root::Many(node) => node.entries(),
-        };
-        entries.iter().fold(0, |sum, entry| sum ^ touch(&entry.bytes[..entry.bytes.len().min(TOUCHED_BYTES)]))
+    pub fn as_leaf(&self) -> Option<&[Entry]> {
+        match &self.0 {
+            Root::Empty => Some(&[]),
+            Root::One(entry) => Some(std::slice::from_ref(entry)),
+            Root::Many(node) => matches!(**node, Node::Leaf(_)).then(|| node.entries()),
+        }
+    }
+
+    /// Starts to fetch the first bytes of the entries of many small trees, a level of all at a time, so that their
+    /// cache misses overlap. One byte brings the reference count.
+    pub fn prefetch_all<'t>(trees: impl Iterator<Item = &'t Self> + Clone, bytes_max: usize) {
+        let mut has_nodes = false;
+        for tree in trees.clone() {
+            match &tree.0 {
+                Root::Empty => {}
+                Root::One(entry) => entry.prefetch(bytes_max),
+                Root::Many(node) => {
+                    prefetch(std::slice::from_ref(&**node));
+                    has_nodes = true;
+                }
+            }
+        }
+        if has_nodes {
+            let leaves = trees.filter(|tree| matches!(tree.0, Root::Many(_))).filter_map(Self::as_leaf);
+            leaves.clone().for_each(prefetch);
+            leaves.flatten().for_each(|entry| entry.prefetch(bytes_max));
+        }
     }
 
     pub fn find(&self, target: &[u8], seek: Seek) -> Option<&Entry> {
@@ -117,8 +160,9 @@ impl Tree {
                 Root::One(entry)
             }
             Root::One(old) => {
-                let pair = if old.key() < entry.key() { vec![old, entry] } else { vec![entry, old] };
-                Root::Many(Arc::new(Node::Leaf(pair)))
+                let mut entries = Vec::with_capacity(FIRST_LEAF_ITEMS);
+                entries.extend(if old.key() < entry.key() { [old, entry] } else { [entry, old] });
+                Root::Many(Arc::new(Node::Leaf(entries)))
             }
             Root::Many(mut root) => match Arc::make_mut(&mut root).insert(entry, &mut replaced) {
                 None => Root::Many(root),
@@ -184,9 +228,10 @@ impl Node {
     fn insert(&mut self, entry: Entry, replaced: &mut Option<Entry>) -> Option<Child> {
         match self {
             Self::Leaf(entries) => {
-                match entries.binary_search_by(|other| other.key().cmp(entry.key())) {
-                    Ok(at) => *replaced = Some(mem::replace(&mut entries[at], entry)),
-                    Err(at) => entries.insert(at, entry),
+                let at = lower(entries, entry.key(), Seek::AtLeast);
+                match entries.get_mut(at).filter(|old| old.key() == entry.key()) {
+                    Some(old) => *replaced = Some(mem::replace(old, entry)),
+                    None => entries.insert(at, entry),
                 }
                 let upper = split(entries)?;
                 Some(Child { first: upper[0].key().into(), node: Arc::new(Self::Leaf(upper)) })
@@ -220,11 +265,22 @@ impl Node {
 }
 
 fn lower(entries: &[Entry], target: &[u8], seek: Seek) -> usize {
-    entries.partition_point(|entry| seek.is_lower(entry.key().cmp(target)))
+    search(entries, |entry| seek.is_lower(entry.key().cmp(target)))
 }
 
 fn route(children: &[Child], key: &[u8]) -> usize {
-    children[1..].partition_point(|child| &*child.first <= key)
+    search(&children[1..], |child| &*child.first <= key)
+}
+
+/// A binary search that tries the ends first, since that is where a time series grows, and each look at a key may
+/// be a cache miss.
+#[inline]
+fn search<T>(items: &[T], is_lower: impl Fn(&T) -> bool) -> usize {
+    match items {
+        [.., last] if is_lower(last) => items.len(),
+        [first, middle @ .., _] if is_lower(first) => 1 + middle.partition_point(is_lower),
+        _ => 0,
+    }
 }
 
 fn split<T>(items: &mut Vec<T>) -> Option<Vec<T>> {
@@ -283,9 +339,12 @@ impl TreeCursor {
         let (Some(at), Some(leaf)) = (self.at.take(), self.leaf.take()) else { return };
         let next = neighbour(at, backward);
         if next < leaf.entries().len() {
+            let ahead = if backward { next.wrapping_sub(FETCHED_ENTRIES) } else { next + FETCHED_ENTRIES };
+            leaf.entries().get(ahead).inspect(|entry| entry.prefetch(FETCHED_BYTES));
             (self.leaf, self.at) = (Some(leaf), Some(next));
         } else {
             self.seek(leaf.entries()[at].key(), Seek::past(backward));
+            self.leaf.iter().flat_map(|leaf| leaf.entries()).for_each(|entry| entry.prefetch(LINE_BYTES));
         }
     }
 }

@@ -19,6 +19,8 @@ use crate::storage::upkeep::room::shrink_log;
 /// How often a thread looks for work that nothing announces, and tries again after a failure.
 const TICK: Duration = Duration::from_secs(1);
 const SNAPSHOT_CHECK: Duration = Duration::from_mins(1);
+/// Under full load this leaves compaction a quarter of a core. Runs then gather, and are merged more at a time.
+const COMPACTION_NICENESS: i32 = 5;
 
 impl Shared {
     pub fn spawn(self: &Arc<Self>) -> Result<Vec<JoinHandle<()>>> {
@@ -92,6 +94,10 @@ impl Shared {
     }
 
     fn compact(&self) {
+        // On Linux this is the thread's own priority.
+        if let Err(error) = rustix::process::nice(COMPACTION_NICENESS) {
+            tracing::debug!("Compaction keeps its priority: {error}");
+        }
         let (mut compactor, mut last_failure) = (Compactor::default(), None);
         let (mut next_tidying, mut next_expiry) = (Instant::now(), Instant::now());
         while self.is_running() {

@@ -20,7 +20,7 @@ use crate::storage::data::row_codec::StoredRow;
 use crate::storage::engine::Engine;
 use crate::storage::merge::Visitor;
 use crate::storage::table::store::TableStore;
-use crate::storage::upkeep::rewrite::{full_merge, walk_from};
+use crate::storage::upkeep::rewrite::full_merge;
 use crate::types::KeyBuf;
 
 const ENTRIES_PER_VIEW: u64 = 16_384;
@@ -108,7 +108,7 @@ impl Engine {
             let mut merge = full_merge(resources, &view);
             merge.add_view(None);
             counter.entries = 0;
-            walk_from(&mut merge, &start, &mut counter)?;
+            merge.walk_from(&start, &mut counter)?;
         }
         progress.advance(bytes - reported);
         counter.end_partition();

@@ -18,7 +18,6 @@ use crate::storage::merge::{Merge, Policy, Visitor};
 use crate::storage::sstable::{Access, PageCache, SsTable};
 use crate::storage::table::run::Run;
 use crate::storage::table::store::TableStore;
-use crate::storage::upkeep::rewrite::walk_from;
 
 /// A walk in key order needs only the index blocks on its present path.
 const CACHE_BYTES: usize = 4 << 20;
@@ -75,7 +74,7 @@ impl LoneFile {
             arena: Bump::new(),
             encoded: Vec::new(),
         };
-        walk_from(&mut merge, &[], &mut walker)?;
+        merge.walk_from(&[], &mut walker)?;
         walker.outcome
     }
 }

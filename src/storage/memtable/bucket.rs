@@ -33,6 +33,28 @@ impl Bucket {
         (!tree.is_empty()).then_some(tree)
     }
 
+    /// One bucket with the entries of the first of some that are in ring order, and how many it took. A wide
+    /// partition stays by itself.
+    pub fn join<'b>(mut buckets: impl ExactSizeIterator<Item = &'b Self> + Clone) -> (Self, usize) {
+        let (mut lanes, mut count) = ([Vec::with_capacity(buckets.len()), Vec::new(), Vec::new()], 0);
+        for bucket in buckets.clone() {
+            let leaves = Lane::ALL.map(|lane| bucket.lane(lane).map_or(Some(&[][..]), Tree::as_leaf));
+            let [Some(live), Some(dead), Some(ranges)] = leaves else { break };
+            lanes.iter_mut().zip([live, dead, ranges]).for_each(|(lane, leaf)| lane.extend_from_slice(leaf));
+            count += 1;
+        }
+        if count == 0 {
+            return buckets.next().map_or_default(|wide| (wide.clone(), 1));
+        }
+        let [live, others @ ..] = lanes.map(Tree::of_sorted);
+        (Self { live, others: Some(Arc::new(others)) }, count)
+    }
+
+    /// The latest layer of a live row, if a write of so many bytes will be merged with it anyway.
+    pub fn top_layer(&self, key: &[u8], written_bytes: usize) -> Option<&[u8]> {
+        self.live.get(key).map(Entry::value).filter(|layer| is_merged(layer, written_bytes))
+    }
+
     fn lane_mut(&mut self, lane: Lane) -> &mut Tree {
         match lane {
             Lane::Live => &mut self.live,
@@ -59,7 +81,7 @@ impl Bucket {
             || written.cells.iter().any(|cell| matches!(cell.stamp.life, Life::Cleared(_)));
         let mut bytes = operation.value().len();
         let is_small = |layer: &&Entry| {
-            let is_small = deletes || layer.value().len() < LAYERED_BYTES_MIN.max(2 * bytes);
+            let is_small = deletes || is_merged(layer.value(), bytes);
             bytes += layer.value().len();
             is_small
         };
@@ -85,10 +107,11 @@ impl Bucket {
     }
 
     /// Moves a row to the dead lane, unless it was written since it was `seen`.
-    pub fn bury(&mut self, seen: &Entry) {
-        if self.live.get(seen.key()).is_some_and(|entry| entry.is_same(seen)) {
-            self.place(Some((Lane::Dead, seen.clone())), Some((Lane::Live, seen.key())));
+    pub fn bury(&mut self, seen: &Entry) -> isize {
+        if !self.live.get(seen.key()).is_some_and(|entry| entry.is_same(seen)) {
+            return 0;
         }
+        self.place(Some((Lane::Dead, seen.clone())), Some((Lane::Live, seen.key())))
     }
 
     fn find(&self, lane: Lane, target: &[u8], seek: Seek) -> Option<Entry> {
@@ -102,6 +125,10 @@ impl Bucket {
         let added = new.map_or(0, |(lane, entry)| self.lane_mut(lane).insert(entry));
         added - removed.map_or(0, |entry| entry.footprint())
     }
+}
+
+fn is_merged(layer: &[u8], newer_bytes: usize) -> bool {
+    layer.len() < LAYERED_BYTES_MIN.max(2 * newer_bytes)
 }
 
 /// Expiry is left to the reads, which know the time.

@@ -7,12 +7,13 @@
 
 mod account;
 mod bucket;
+mod places;
 mod postings;
 mod shard;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicIsize, AtomicU32, AtomicU64};
 
 use parking_lot::Mutex;
 
@@ -21,14 +22,13 @@ pub use bucket::Bucket;
 use postings::Postings;
 use shard::Shard;
 
-use crate::storage::data::fragment::Fragment;
-
 use super::vectors::RecentVectors;
 use crate::base::{Second, Timestamp};
 use crate::schema::{Index, IndexId, Table, VectorOptions};
+use crate::storage::data::fragment::Fragment;
 use crate::storage::data::key::ring_position;
 use crate::storage::data::operation::Operation;
-use crate::storage::data::postings::{postings_of, vector_of};
+use crate::storage::data::postings::{is_posted_by, postings_of, vector_of};
 use crate::storage::data::row_codec::StoredRow;
 use crate::storage::data::tree::{Entry, Tree};
 
@@ -38,10 +38,11 @@ pub struct Memtable {
     /// By the top bits of the token, so they too are in key order.
     shards: [Mutex<Shard>; 1 << SHARD_BITS],
     /// The indexes that the table had when this memtable was made.
-    postings: Vec<(Index, Mutex<Postings>)>,
+    postings: Vec<(Index, Postings)>,
     vectors: Vec<(Index, VectorOptions, RecentVectors)>,
     account: Arc<MemoryAccount>,
-    bytes: AtomicUsize,
+    /// What the shards have reported.
+    bytes: AtomicIsize,
     first_frame: AtomicU64,
     oldest: AtomicI64,
     dead_from: AtomicU32,
@@ -55,7 +56,7 @@ impl Memtable {
         Self {
             shards: Default::default(),
             postings: (table.indexes.iter().filter(|index| index.vector_options().is_none()))
-                .map(|index| (index.clone(), Mutex::default()))
+                .map(|index| (index.clone(), Postings::default()))
                 .collect(),
             vectors: (table.indexes.iter())
                 .filter_map(|index| {
@@ -77,6 +78,14 @@ impl Memtable {
         Self::new(table, self.account.clone())
     }
 
+    /// Starts to fetch what a write to a ring position will need.
+    #[inline]
+    pub fn expect(&self, position: u64) {
+        if let Some(mut shard) = self.shards[shard_of(position)].try_lock() {
+            shard.expect(position);
+        }
+    }
+
     /// Applies writes to one token at one moment. `frame` holds them in the commit log.
     pub fn apply<'a>(&self, table: &Table, operations: impl Iterator<Item = Operation<'a>>, frame: u64) {
         let mut operations = operations.peekable();
@@ -87,10 +96,8 @@ impl Memtable {
         if self.quiet_since.load(Relaxed) != 0 {
             self.quiet_since.store(0, Relaxed);
         }
-        self.edit(ring_position(first.key()), |bucket, overhead| {
-            let gained = operations.fold(overhead, |sum, operation| sum + self.put(table, bucket, operation));
-            self.bytes.fetch_add(gained.cast_unsigned(), Relaxed);
-            self.account.gain(gained);
+        self.edit(ring_position(first.key()), |bucket| {
+            operations.map(|operation| self.put(table, bucket, operation)).sum()
         });
     }
 
@@ -104,32 +111,47 @@ impl Memtable {
         if oldest < self.oldest.load(Relaxed) {
             self.oldest.fetch_min(oldest, Relaxed);
         }
-        let mut gained = 0;
-        for (index, postings) in &self.postings {
-            postings_of(table, index, operation.key(), &written, |entry, length| {
-                let entry = Entry::new(entry, length);
-                gained += postings.lock().add(entry);
-            });
+        let gained =
+            if table.indexes.is_empty() { 0 } else { self.index(table, bucket, operation, &written) };
+        gained + bucket.put_row(operation, &written.row)
+    }
+
+    /// Adds the postings and vectors of a write, but for those that its row is known to have.
+    fn index(&self, table: &Table, bucket: &Bucket, operation: Operation, written: &StoredRow) -> isize {
+        let (key, mut earlier, mut gained) = (operation.key(), StoredRow::default(), 0);
+        earlier.absorb(bucket.top_layer(key, operation.value().len()).unwrap_or_default());
+        let is_new = |index: &Index| !is_posted_by(index, &written.row, &earlier.row);
+        for (index, postings) in self.postings.iter().filter(|(index, _)| is_new(index)) {
+            postings_of(table, index, key, written, |entry, length| gained += postings.add(entry, length));
         }
-        for (index, options, vectors) in &self.vectors {
-            vector_of(table, index, operation.key(), &written, |key, vector| {
+        for (index, options, vectors) in self.vectors.iter().filter(|(index, ..)| is_new(index)) {
+            vector_of(table, index, key, written, |key, vector| {
                 gained += vectors.add(options, key, vector).cast_signed();
             });
         }
-        gained + bucket.put_row(operation, &written.row)
+        gained
     }
 
     /// Moves a row that a read found dead to the dead lane.
     pub fn bury(&self, seen: &Entry, dead_from: Second) {
         self.dead_from.fetch_max(dead_from.0, Relaxed);
-        self.edit(ring_position(seen.key()), |bucket, _| bucket.bury(seen));
+        self.edit(ring_position(seen.key()), |bucket| bucket.bury(seen));
     }
 
-    fn edit(&self, position: u64, change: impl FnOnce(&mut Bucket, isize)) {
+    #[inline]
+    fn edit(&self, position: u64, change: impl FnOnce(&mut Bucket) -> isize) {
         let mut shard = self.shards[shard_of(position)].lock();
-        if !shard.edit(position, change) {
+        if !shard.edit(position, change) && !self.has_dead_buckets() {
             self.has_dead_buckets.store(true, Relaxed);
         }
+        if let Some(gained) = shard.report() {
+            self.gain(gained);
+        }
+    }
+
+    fn gain(&self, bytes: isize) {
+        self.bytes.fetch_add(bytes, Relaxed);
+        self.account.gain(bytes);
     }
 
     pub fn bucket(&self, position: u64) -> Option<Bucket> {
@@ -143,9 +165,27 @@ impl Memtable {
             .find_map(|shard| shard.lock().first_from(position, with_dead))
     }
 
+    /// All that a frozen memtable holds from a ring position on, in order, with neighbouring buckets joined.
+    pub fn stretches(&self, position: u64) -> impl Iterator<Item = Bucket> {
+        self.shards[shard_of(position)..].iter().flat_map(move |shard| {
+            let (mut places, mut taken) = (shard.lock().places_from(position), 0);
+            places.sort_unstable_by_key(|(position, _)| *position);
+            std::iter::from_fn(move || {
+                let mut rest = &places[taken..];
+                let joined = (!rest.is_empty()).then(|| shard.lock().join(&mut rest));
+                taken = places.len() - rest.len();
+                joined
+            })
+        })
+    }
+
     /// A snapshot of an index's postings, or `None` if this memtable is older than the index.
     pub fn postings(&self, index: IndexId) -> Option<Tree> {
-        self.postings.iter().find(|(own, _)| own.id == index).map(|(_, postings)| postings.lock().snapshot())
+        let (postings, gained) = self.postings.iter().find(|(own, _)| own.id == index)?.1.snapshot();
+        if gained != 0 {
+            self.gain(gained);
+        }
+        Some(postings)
     }
 
     /// `None` if this memtable is older than the index.
@@ -189,7 +229,7 @@ impl Memtable {
     }
 
     pub fn bytes(&self) -> usize {
-        self.bytes.load(Relaxed)
+        self.bytes.load(Relaxed).try_into().unwrap_or(0)
     }
 
     pub fn partitions(&self) -> usize {
@@ -203,7 +243,7 @@ impl Drop for Memtable {
         self.shards = Default::default();
         self.postings.clear();
         self.vectors.clear();
-        self.account.release(self.bytes());
+        self.account.release(*self.bytes.get_mut());
     }
 }
 

@@ -11,20 +11,27 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use indexmap::IndexMap;
-
 use super::bucket::Bucket;
+use super::places::Places;
+use crate::base::prefetch;
+use crate::storage::courtesy::Steps;
 use crate::storage::data::order::Lane;
+use crate::storage::data::tree::{FETCHED_BYTES, Tree};
 
 /// What a bucket's place in the tables costs beyond the overhead of its first entry.
 const BUCKET_OVERHEAD: isize = 32;
 /// How many buckets a walk brings into the processor's cache at a time.
 const WARMED_BUCKETS: usize = 32;
+/// A shard reports its memory once that has changed by this share, so that writers seldom touch the shared counts.
+const UNREPORTED_SHARE: isize = 64;
 
 #[derive(Default)]
 pub struct Shard {
-    /// By ring position. The hash is keyed, since clients can choose their tokens.
-    buckets: IndexMap<u64, Bucket, foldhash::fast::RandomState>,
+    /// Each with its ring position, in the order of their first writes.
+    buckets: Vec<(u64, Bucket)>,
+    places: Places,
+    bytes: isize,
+    reported_bytes: isize,
     /// Places in `buckets`, by ring position. A scan that skips the dead never visits the second map.
     live: BTreeMap<u64, usize>,
     dead: BTreeMap<u64, usize>,
@@ -32,25 +39,58 @@ pub struct Shard {
 }
 
 impl Shard {
+    #[inline]
     pub fn get(&self, position: u64) -> Option<&Bucket> {
-        self.buckets.get(&position)
+        self.place_of(position).map(|place| &self.buckets[place].1)
     }
 
-    /// `change` gets the bucket, and the memory gained if it is new. Returns whether it has a live row afterwards.
+    /// Starts to fetch what a write to this position will need.
     #[inline]
-    pub fn edit(&mut self, position: u64, change: impl FnOnce(&mut Bucket, isize)) -> bool {
-        let (count, ordered) = (self.buckets.len(), self.ordered());
-        let entry = self.buckets.entry(position);
-        let (place, bucket) = (entry.index(), entry.or_default());
+    pub fn expect(&mut self, position: u64) {
+        self.places.prefetch(position);
+        prefetch(self.buckets.spare_capacity_mut().get(..1).unwrap_or_default());
+    }
+
+    /// `change` returns the memory gained. Returns whether the bucket has a live row afterwards.
+    #[inline]
+    pub fn edit(&mut self, position: u64, change: impl FnOnce(&mut Bucket) -> isize) -> bool {
+        let place = self.place_of(position).unwrap_or_else(|| self.add(position));
+        let is_ordered = place < self.ordered();
+        let bucket = &mut self.buckets[place].1;
         let was_live = is_live(bucket);
-        change(bucket, if place == count { BUCKET_OVERHEAD } else { 0 });
-        if place < ordered && was_live != is_live(bucket) {
+        self.bytes += change(bucket);
+        if is_ordered && was_live != is_live(bucket) {
             let (from, to) =
                 if was_live { (&mut self.live, &mut self.dead) } else { (&mut self.dead, &mut self.live) };
             from.remove(&position);
             to.insert(position, place);
         }
         is_live(bucket)
+    }
+
+    /// The memory gained since the last report, if it is worth one.
+    #[inline]
+    pub fn report(&mut self) -> Option<isize> {
+        let gained = self.bytes - self.reported_bytes;
+        (gained.abs() > self.bytes / UNREPORTED_SHARE).then(|| {
+            self.reported_bytes = self.bytes;
+            gained
+        })
+    }
+
+    /// The ring position and the place of each bucket from a position on, in no order.
+    pub fn places_from(&self, start: u64) -> Vec<(u64, usize)> {
+        let places = self.buckets.iter().enumerate().map(|(place, (position, _))| (*position, place));
+        places.filter(|(position, _)| *position >= start).collect()
+    }
+
+    /// Takes the first of some places that are in ring order, and joins their buckets.
+    pub fn join(&self, places: &mut &[(u64, usize)]) -> Bucket {
+        let next = &places[..places.len().min(2 * WARMED_BUCKETS)];
+        self.prefetch(next.iter().map(|(_, place)| *place), 1);
+        let (joined, count) = Bucket::join(next.iter().map(|(_, place)| &self.buckets[*place].1));
+        *places = &places[count..];
+        joined
     }
 
     /// The first bucket at or after a ring position that has a live row, or, `with_dead`, anything.
@@ -61,12 +101,26 @@ impl Shard {
         if !self.warmed.contains(&found) {
             self.warm(found);
         }
-        Some((found, self.buckets[place].clone()))
+        Some((found, self.buckets[place].1.clone()))
     }
 
     pub fn live_count(&mut self) -> usize {
         self.order();
         self.live.len()
+    }
+
+    #[inline]
+    fn place_of(&self, position: u64) -> Option<usize> {
+        self.places.find(position, |place| self.buckets[place].0 == position)
+    }
+
+    #[inline]
+    fn add(&mut self, position: u64) -> usize {
+        let place = self.buckets.len();
+        self.places.push(position, place);
+        self.buckets.push((position, Bucket::default()));
+        self.bytes += BUCKET_OVERHEAD;
+        place
     }
 
     fn ordered(&self) -> usize {
@@ -87,13 +141,29 @@ impl Shard {
         }
     }
 
-    /// Rows lie in memory in the order of their writes. Loading many at once overlaps the cache misses.
     fn warm(&mut self, start: u64) {
-        let mut end = u64::MAX;
-        let ahead = self.live.range(start..).take(WARMED_BUCKETS).inspect(|(position, _)| end = **position);
-        let trees: Vec<_> = ahead.filter_map(|(_, place)| self.buckets[*place].lane(Lane::Live)).collect();
-        std::hint::black_box(trees.iter().fold(0, |sum, tree| sum ^ tree.touch()));
-        self.warmed = start..end.saturating_add(1);
+        let ahead: Vec<_> = self.live.range(start..).take(WARMED_BUCKETS).collect();
+        self.prefetch(ahead.iter().map(|(_, place)| **place), FETCHED_BYTES);
+        self.warmed = start..ahead.last().map_or(u64::MAX, |(position, _)| position.saturating_add(1));
+    }
+
+    /// Rows lie in memory in the order of their writes. Fetching many at once overlaps the cache misses.
+    fn prefetch(&self, places: impl Iterator<Item = usize> + Clone, bytes_max: usize) {
+        places.clone().for_each(|place| prefetch(&self.buckets[place..=place]));
+        Tree::prefetch_all(places.filter_map(|place| self.buckets[place].1.lane(Lane::Live)), bytes_max);
+    }
+}
+
+/// Freeing a large memtable is long work, and nearly all of it cache misses.
+impl Drop for Shard {
+    fn drop(&mut self) {
+        let mut steps = Steps::<8>::default();
+        while !self.buckets.is_empty() {
+            let kept = self.buckets.len().saturating_sub(WARMED_BUCKETS);
+            self.prefetch(kept..self.buckets.len(), 1);
+            self.buckets.truncate(kept);
+            steps.take();
+        }
     }
 }
 

@@ -16,6 +16,7 @@ mod memory;
 mod ranges;
 mod sources;
 mod survey;
+mod whole;
 
 use std::path::Path;
 
@@ -81,6 +82,11 @@ impl Merge<'_> {
     /// Walks a window of the open partition. Returns false if the visitor stopped it.
     pub fn walk(&mut self, window: &Window, visitor: &mut impl Visitor) -> Result<bool> {
         self.enter(window)?;
+        self.walk_entered(window, visitor)
+    }
+
+    #[inline]
+    fn walk_entered(&mut self, window: &Window, visitor: &mut impl Visitor) -> Result<bool> {
         let mut boundaries =
             (!self.policy.skipping && !self.ranges.0.is_empty()).then(|| Boundaries::new(window));
         let mut holders = SmallVec::<usize, 4>::new();

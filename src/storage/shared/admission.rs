@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use super::Shared;
 use crate::base::{Error, Io, Result};
-use crate::storage::compaction::backlog;
 use crate::storage::log::LogTicket;
 use crate::storage::mutation::Mutation;
 use crate::storage::table::store::TableStore;
@@ -33,7 +32,7 @@ impl Shared {
 
     #[inline]
     pub fn pause_for_backlog(&self, store: &TableStore, bytes: usize, io: Io) -> Result<()> {
-        let runs = backlog(&store.view());
+        let runs = store.backlog();
         if runs > 0 {
             io.must_wait()?;
             let pause = BACKLOG_PAUSE * (runs * bytes.div_ceil(1024)) as u32;

@@ -20,7 +20,7 @@ use crate::storage::state::resources::{Resources, table_label};
 use crate::storage::table::run::Run;
 use crate::storage::table::store::{TableStore, View};
 use crate::storage::upkeep::column_map::ColumnMap;
-use crate::storage::upkeep::rewrite::{Rewritten, full_merge, rewrite_counting};
+use crate::storage::upkeep::rewrite::{Purpose, Rewritten, full_merge, rewrite};
 use crate::types::KeyBuf;
 use crate::{invalid, require};
 
@@ -146,15 +146,8 @@ impl Source {
         while let Some(from) = start {
             let mut merge = full_merge(&catalog.resources, &self.view);
             self.view.runs.iter().for_each(|run| merge.add_run(run));
-            let Rewritten { file, next } = rewrite_counting(
-                catalog,
-                target,
-                merge,
-                &from,
-                None,
-                Some(&self.columns),
-                &Progress::default(),
-            )?;
+            let purpose = Purpose::Import(&self.columns);
+            let Rewritten { file, next } = rewrite(catalog, target, merge, &from, purpose)?;
             progress.advance(file.as_ref().map_or(0, SsTable::size));
             files.extend(file);
             start = next;

@@ -107,6 +107,15 @@ fn take_part<'a>(stored: &mut &'a [u8], shared_max: usize) -> Option<(usize, &'a
     Some((shared, try_bytes(stored)?))
 }
 
+#[inline]
 pub fn shared_length(left: &[u8], right: &[u8]) -> usize {
-    left.iter().zip(right).take_while(|(left, right)| left == right).count()
+    let mut shared = 0;
+    for (left, right) in left.as_chunks().0.iter().zip(right.as_chunks().0) {
+        let difference = u64::from_le_bytes(*left) ^ u64::from_le_bytes(*right);
+        if difference != 0 {
+            return shared + difference.trailing_zeros() as usize / 8;
+        }
+        shared += size_of::<u64>();
+    }
+    shared + left[shared..].iter().zip(&right[shared..]).take_while(|(left, right)| left == right).count()
 }

@@ -15,6 +15,7 @@ use super::compression::{Compressor, decompress, is_codec};
 use crate::base::fs::{AtPath, File, FileSystem};
 use crate::base::{Error, Io, Result};
 use crate::schema::Compression;
+use crate::storage::courtesy::give_way;
 use crate::storage::data::varint::{put_varint, take_array, take_varint, try_varint};
 use crate::storage::document;
 
@@ -110,6 +111,7 @@ impl PageWriter {
         self.file.write_at(&self.buffer, self.written).at(&self.path)?;
         self.written = self.size();
         self.buffer.clear();
+        give_way();
         Ok(())
     }
 }

@@ -1,6 +1,5 @@
 //! The postings or vectors of one index for one SSTable. A side file can always be made again from its SSTable.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,9 +11,14 @@ use super::filter::Filter;
 use super::page_file::{PageFile, PageWriter};
 use super::section::{Layout, Section, SectionWriter};
 use super::vector_file::VectorLayout;
-use crate::base::Result;
 use crate::base::fs::FileSystem;
+use crate::base::{Result, prefetch};
 use crate::schema::{Compression, IndexId};
+use crate::storage::courtesy::Steps;
+use crate::storage::data::key::ring_position;
+
+/// How far ahead of their turn sorted postings are fetched.
+const FETCHED_POSTINGS: usize = 16;
 
 pub struct SideFile {
     pub index: IndexId,
@@ -62,9 +66,16 @@ pub struct SideFileWriter {
     block_bytes: usize,
     batch_bytes: usize,
     bytes: Vec<u8>,
-    /// Each with its value.
-    postings: Vec<(Range<usize>, Option<u8>)>,
+    postings: Vec<Posting>,
     layouts: Vec<Layout>,
+}
+
+struct Posting {
+    /// Its first bytes, which decide most comparisons with no look at the rest.
+    head: u64,
+    start: usize,
+    length: u32,
+    value: Option<u8>,
 }
 
 impl SideFileWriter {
@@ -82,9 +93,9 @@ impl SideFileWriter {
 
     /// `entry` is a posting of `length` bytes, and a value of at most one.
     pub fn add(&mut self, entry: &[u8], length: usize) {
-        let start = self.bytes.len();
-        self.bytes.extend_from_slice(&entry[..length]);
-        self.postings.push((start..self.bytes.len(), entry.get(length).copied()));
+        let (key, start, value) = (&entry[..length], self.bytes.len(), entry.get(length).copied());
+        self.bytes.extend_from_slice(key);
+        self.postings.push(Posting { head: ring_position(key), start, length: length as u32, value });
     }
 
     /// Writes out the batch if it has reached its size.
@@ -99,13 +110,20 @@ impl SideFileWriter {
     }
 
     fn end_batch(&mut self) -> Result<()> {
-        let posting = |(range, _): &(Range<usize>, _)| &self.bytes[range.clone()];
-        self.postings.sort_unstable_by_key(posting);
-        self.postings.dedup_by_key(|entry| posting(entry));
-        let mut section = SectionWriter::new(self.block_bytes);
-        for entry in self.postings.drain(..) {
-            section.add(&mut self.out, posting(&entry), entry.1.as_slice())?;
+        let key = |posting: &Posting| &self.bytes[posting.start..][..posting.length as usize];
+        let mut comparisons = Steps::<4096>::default();
+        self.postings.sort_unstable_by(|left, right| {
+            comparisons.take();
+            left.head.cmp(&right.head).then_with(|| key(left).cmp(key(right)))
+        });
+        self.postings.dedup_by(|left, right| left.head == right.head && key(left) == key(right));
+        let (mut section, mut steps) = (SectionWriter::new(self.block_bytes), Steps::<256>::default());
+        for (at, posting) in self.postings.iter().enumerate() {
+            self.postings.get(at + FETCHED_POSTINGS).inspect(|ahead| prefetch(key(ahead)));
+            section.add(&mut self.out, key(posting), posting.value.as_slice())?;
+            steps.take();
         }
+        self.postings.clear();
         self.bytes.clear();
         self.layouts.extend(section.finish(&mut self.out, Filter::default(), Bounds::default())?);
         Ok(())

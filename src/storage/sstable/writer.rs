@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use smallvec::SmallVec;
+
 use super::bounds::Bounds;
 use super::filter::FilterWriter;
 use super::page_file::PageWriter;
@@ -13,8 +15,9 @@ use crate::base::{Result, Second};
 use crate::schema::Table;
 use crate::storage::data::cell::Stamp;
 use crate::storage::data::fragment::Fragment;
-use crate::storage::data::key::Partition;
+use crate::storage::data::key::{Partition, ring_position};
 use crate::storage::data::order::Lane;
+use crate::storage::data::row::Row;
 use crate::storage::data::row_codec::StoredRow;
 
 const SAMPLES_MAX: usize = 64;
@@ -23,6 +26,7 @@ pub struct SsTableWriter {
     out: PageWriter,
     lanes: [LaneWriter; 3],
     now: Second,
+    /// Room to encode a value in.
     value: Vec<u8>,
     deaths: Sample,
     shape: ShapeWriter,
@@ -73,36 +77,48 @@ impl SsTableWriter {
     }
 
     pub fn add_row(&mut self, key: &[u8], stored: &StoredRow) -> Result<()> {
-        let lane = if stored.row.dead_from() <= self.now { Lane::Dead } else { Lane::Live };
+        let stamps = distinct_stamps(&stored.row);
+        let lane = if stamps.iter().any(|stamp| stamp.is_live(self.now)) { Lane::Live } else { Lane::Dead };
         let partition = Partition::of(key);
         self.lanes[lane as usize].bounds.add_clustering(&key[partition.encoded().len()..]);
-        self.value.clear();
-        stored.encode(&mut self.value);
-        self.shape.add(partition, key.len() + self.value.len(), stored.row.cells.len());
-        self.add(lane, key, stored.row.stamps())
+        let mut encoded = std::mem::take(&mut self.value);
+        let value = stored.verbatim.unwrap_or_else(|| {
+            encoded.clear();
+            stored.encode(&mut encoded);
+            &encoded
+        });
+        self.shape.add(partition, key.len() + value.len(), stored.row.cells.len());
+        let added = self.add(lane, key, value, &stamps);
+        self.value = encoded;
+        added
     }
 
     pub fn add_fragment(&mut self, fragment: Fragment) -> Result<()> {
-        self.value.clear();
-        fragment.encode_value(&mut self.value);
-        self.shape.add(Partition::of(fragment.end), fragment.end.len() + self.value.len(), 0);
-        self.add(Lane::Ranges, fragment.end, [Stamp::deleted(fragment.cover.deletion)].into_iter())
+        let mut value = std::mem::take(&mut self.value);
+        value.clear();
+        fragment.encode_value(&mut value);
+        self.shape.add(Partition::of(fragment.end), fragment.end.len() + value.len(), 0);
+        let added = self.add(Lane::Ranges, fragment.end, &value, &[Stamp::deleted(fragment.cover.deletion)]);
+        self.value = value;
+        added
     }
 
-    fn add(&mut self, lane: Lane, key: &[u8], stamps: impl Iterator<Item = Stamp>) -> Result<()> {
+    fn add(&mut self, lane: Lane, key: &[u8], value: &[u8], stamps: &[Stamp]) -> Result<()> {
         let LaneWriter { section, filter, bounds } = &mut self.lanes[lane as usize];
         let partition = Partition::of(key);
-        if !section.last_key().is_some_and(|last| last.starts_with(partition.encoded())) {
+        let is_same =
+            |last: &[u8]| ring_position(last) == ring_position(key) && last.starts_with(partition.encoded());
+        if !section.last_key().is_some_and(is_same) {
             bounds.partitions += 1;
             filter.add(&mut self.out, partition)?;
         }
         let mut dies = Second(0);
-        stamps.for_each(|stamp| {
+        for &stamp in stamps {
             bounds.add_stamp(stamp);
             dies = dies.max(stamp.dies());
-        });
+        }
         self.deaths.add(dies);
-        section.add(&mut self.out, key, &self.value)
+        section.add(&mut self.out, key, value)
     }
 
     /// Syncs the file. `is_purged` tells that tombstones past grace were dropped where they could be.
@@ -120,6 +136,18 @@ impl SsTableWriter {
             Description { lanes: [live?, dead?, ranges?], table: out.put_json(table)?, history };
         self.out.finish(&description)
     }
+}
+
+/// A row's stamps, less those that repeat the one before. Most rows have one.
+#[inline]
+fn distinct_stamps(row: &Row) -> SmallVec<Stamp, 4> {
+    let mut stamps = SmallVec::new();
+    for stamp in row.stamps() {
+        if stamps.last() != Some(&stamp) {
+            stamps.push(stamp);
+        }
+    }
+    stamps
 }
 
 impl Sample {

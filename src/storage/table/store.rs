@@ -6,7 +6,7 @@
 //! 2. The active memtable is replaced only while the commit log is sealed, so each frame is wholly in one.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use arc_swap::{ArcSwap, Guard};
 use parking_lot::Mutex;
@@ -14,9 +14,9 @@ use parking_lot::Mutex;
 use super::activity::Activity;
 use super::run::Run;
 use super::view_links::ViewLinks;
-use crate::base::{Error, Result};
-use crate::schema::{ColumnKind, Index, StorageId, Table};
-use crate::storage::data::key::{Partition, Span};
+use crate::base::{Error, Result, Timestamp};
+use crate::schema::{ColumnKind, Compaction, Index, StorageId, Table};
+use crate::storage::data::key::{Partition, Span, ring_position};
 use crate::storage::data::operation::Operation;
 use crate::storage::data::order::Lane;
 use crate::storage::data::row::Dropped;
@@ -25,10 +25,15 @@ use crate::storage::sstable::SsTable;
 
 /// What a small row and its postings take in a memtable.
 const MEMTABLE_ROW_BYTES: usize = 512;
+/// A healthy table has up to this many times the runs that make a tier.
+const HEALTHY_TIERS: usize = 6;
+const HEALTHY_RUNS_MIN: usize = 15;
 
 pub struct TableStore {
     id: StorageId,
     view: ArcSwap<View>,
+    /// That of the view, which every write asks for.
+    backlog: AtomicUsize,
     /// The work that reads would have been spared by fewer runs, in filter probes, and not yet spent on compaction.
     pub(in crate::storage) read_waste: AtomicU64,
     pub activity: Activity,
@@ -88,6 +93,7 @@ impl TableStore {
         Self {
             id: view.table.storage_id,
             view: ArcSwap::from_pointee(view),
+            backlog: AtomicUsize::default(),
             read_waste: AtomicU64::default(),
             activity: Activity::default(),
             links: ViewLinks::default(),
@@ -135,8 +141,26 @@ impl TableStore {
         let mut view = View::clone(&self.view());
         let result = change(&mut view);
         view.runs.sort_by_key(|run| run.newest(Lane::Live));
+        self.backlog.store(view.backlog(), Relaxed);
         self.view.store(Arc::new(view));
         result
+    }
+
+    /// How many more runs the table has than a healthy one would.
+    pub(in crate::storage) fn backlog(&self) -> usize {
+        self.backlog.load(Relaxed)
+    }
+
+    /// The view without its memtables, for long work on files, which must not keep them in memory.
+    pub(in crate::storage) fn files_view(&self) -> View {
+        let view = View::clone(&self.view());
+        View { active: Arc::new(view.active.successor(&view.table)), frozen: Vec::new(), ..view }
+    }
+
+    /// Starts to fetch the memory that a write to the partition will need.
+    #[inline]
+    pub fn expect_write(&self, partition: Partition) {
+        self.view().active.expect(ring_position(partition.encoded()));
     }
 
     /// Applies writes to one token at one moment.
@@ -194,6 +218,18 @@ impl View {
         in_memory.chain(in_files).fold((0, 0), |sum, (rows, partitions)| (sum.0 + rows, sum.1 + partitions))
     }
 
+    fn backlog(&self) -> usize {
+        let options = self.table.options.picker();
+        let windows = || self.runs.iter().map(|run| window_of(run, &options));
+        let current = windows().max();
+        let runs = windows().filter(|window| Some(*window) == current).count();
+        if options.enabled {
+            runs.saturating_sub(HEALTHY_RUNS_MIN.max(HEALTHY_TIERS * options.runs_min))
+        } else {
+            0
+        }
+    }
+
     /// The first frame of the commit log that this table still needs.
     pub fn first_frame(&self) -> Option<u64> {
         self.memtables().find_map(Memtable::first_frame)
@@ -222,4 +258,13 @@ impl View {
         self.memtables().all(|memtable| memtable.has_index(index.id))
             && self.files().all(|file| file.side_file(index.id).is_some())
     }
+}
+
+/// The time window of a run. Runs of different windows are never merged.
+pub(in crate::storage) fn window_of(run: &Run, options: &Compaction) -> i64 {
+    options.window_micros.map_or(0, |micros| newest(run).0.div_euclid(micros.max(1)))
+}
+
+pub(in crate::storage) fn newest(run: &Run) -> Timestamp {
+    Lane::ALL.map(|lane| run.newest(lane)).into_iter().fold(Timestamp::MIN, Timestamp::max)
 }

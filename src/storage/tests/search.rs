@@ -170,3 +170,18 @@ fn a_graph_outlasts_a_restart_and_counts_as_cache() {
     while scene.fixture.compact_some().unwrap() {}
     assert!(cached(&scene) < vectors);
 }
+
+#[test]
+fn a_repeated_posting_takes_no_memory() {
+    let mut scene = Scene::new(Similarity::Cosine);
+    let mut bytes_after = |values: &[i32], looks_up: bool| {
+        values.iter().for_each(|value| scene.set(0, INDEXED, Some(value.to_be_bytes().into())));
+        let view = scene.fixture.table("t").1.view();
+        looks_up.then(|| view.active.postings(index(1).id));
+        view.active.bytes()
+    };
+    let first = bytes_after(&[1, 2], true);
+    assert_eq!(bytes_after(&[2; 10], false), first, "the row had the value");
+    assert_eq!(bytes_after(&[1, 2, 1, 2], true), first, "the row once had the value");
+    assert!(bytes_after(&[3], true) > first);
+}

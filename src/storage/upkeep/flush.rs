@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::MutexGuard;
 
-use super::rewrite::{Rewritten, full_merge, rewrite};
+use super::rewrite::{Purpose, Rewritten, full_merge, rewrite};
 use crate::base::{Result, Second};
 use crate::storage::catalog::Catalog;
 use crate::storage::data::row::Grace;
@@ -107,7 +107,7 @@ pub fn write_files(catalog: &Catalog, view: &View, frozen: &Frozen, files: &mut 
     while let Some(from) = start {
         let mut merge = full_merge(&catalog.resources, view);
         merge.add_memtable(&frozen.memtable);
-        let Rewritten { file, next } = rewrite(catalog, view, merge, &from, None)?;
+        let Rewritten { file, next } = rewrite(catalog, view, merge, &from, Purpose::Flush)?;
         files.extend(file);
         start = next;
     }

@@ -10,6 +10,7 @@ use crate::base::Result;
 use crate::base::fs::AtPath;
 use crate::schema::{Index, Table};
 use crate::storage::catalog::Catalog;
+use crate::storage::courtesy::{Steps, give_way};
 use crate::storage::data::order::{Lane, Seek};
 use crate::storage::data::postings::{postings_of, vector_of};
 use crate::storage::data::row::Dropped;
@@ -61,16 +62,18 @@ pub fn with_side_files(
 
 /// Brings the side files of one of the table's SSTables up to date. Returns false if all were.
 pub fn index_one_file(catalog: &Catalog, store: &TableStore) -> Result<bool> {
-    let view = Arc::clone(&store.view());
-    let indexes = &view.table.indexes;
+    let view = store.view();
+    let (table, indexes) = (view.table.clone(), &view.table.indexes);
     let is_stale = |file: &&SsTable| {
         file.side_files.len() != indexes.len()
             || indexes.iter().any(|index| file.side_file(index.id).is_none_or(SideFile::awaits_links))
     };
-    let Some(stale) = view.files().filter(|file| file.damage().is_none()).find(is_stale) else {
+    let Some(stale) = view.files().filter(|file| file.damage().is_none()).find(is_stale).cloned() else {
         return Ok(false);
     };
-    let indexed = with_side_files(&catalog.resources, &view.table, stale.clone(), true)?;
+    // It would keep memtables in memory after their flush.
+    drop(view);
+    let indexed = with_side_files(&catalog.resources, &table, stale, true)?;
     // Or a crash could bring back a damaged side file that one of these has replaced.
     sync_parent(&*catalog.resources.fs, indexed.path())?;
     store.edit(|view| {
@@ -106,7 +109,10 @@ fn write(
         bytes_max: batch_bytes.min(SEGMENT_BYTES_MAX),
         linked_min: LINKED_VECTORS_MIN,
         links,
-        go_on: &|| resources.check_running(),
+        go_on: &|| {
+            give_way();
+            resources.check_running()
+        },
     };
     let (mut writer, mut last) = (VectorFileWriter::create(fs, path, options, segmenting)?, Vec::new());
     each_row(table, file, |key, stored| {
@@ -127,7 +133,7 @@ fn each_row(
     file: &SsTable,
     mut take: impl FnMut(&[u8], &StoredRow) -> Result<()>,
 ) -> Result<()> {
-    let dropped = Dropped::of(table);
+    let (dropped, mut steps) = (Dropped::of(table), Steps::<64>::default());
     let mut cursor = FileCursor::new(file.lanes[Lane::Live as usize].as_slice(), &[], Access::Once);
     cursor.seek(&[], Seek::AtLeast)?;
     while let Some((key, value)) = cursor.key().zip(cursor.value()) {
@@ -137,6 +143,7 @@ fn each_row(
             stored.merge(None, &dropped);
             take(key, &stored)?;
         }
+        steps.take();
         cursor.step(false)?;
     }
     Ok(())

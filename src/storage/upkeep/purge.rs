@@ -4,7 +4,8 @@ use crate::base::Timestamp;
 use crate::storage::data::cell::Deletion;
 use crate::storage::data::key::{Partition, PartitionKey, ring_position};
 use crate::storage::data::order::Lane;
-use crate::storage::data::row::{Grace, Row};
+use crate::storage::data::row::Grace;
+use crate::storage::data::row_codec::StoredRow;
 use crate::storage::sstable::{Access, Probe};
 use crate::storage::table::store::TableStore;
 
@@ -22,8 +23,12 @@ impl<'a> Purge<'a> {
         Self { store, grace, inside, outside: None }
     }
 
-    pub fn row(&mut self, partition: Partition, row: &mut Row) {
-        row.purge(self.grace, |timestamp| self.hides_nothing(partition, timestamp));
+    pub fn row(&mut self, partition: Partition, stored: &mut StoredRow) {
+        let StoredRow { row, verbatim, .. } = stored;
+        row.purge(self.grace, |timestamp| {
+            *verbatim = None;
+            self.hides_nothing(partition, timestamp)
+        });
     }
 
     pub fn drops(&mut self, partition: Partition, deletion: Deletion) -> bool {

@@ -8,9 +8,9 @@ use super::index_build::with_side_files;
 use super::purge::Purge;
 use crate::base::{Progress, Result};
 use crate::storage::catalog::Catalog;
+use crate::storage::courtesy::Steps;
 use crate::storage::data::fragment::{Cover, Fragment};
-use crate::storage::data::key::{END, Partition};
-use crate::storage::data::order::Window;
+use crate::storage::data::key::Partition;
 use crate::storage::data::row_codec::StoredRow;
 use crate::storage::document::{ensure_directory, sync_parent};
 use crate::storage::merge::{Merge, Policy, Visitor};
@@ -20,7 +20,19 @@ use crate::storage::table::store::View;
 use crate::types::KeyBuf;
 
 /// How many entries pass between two looks at the clock.
-const PACE_ENTRIES: u64 = 1024;
+const PACE_ENTRIES: u32 = 128;
+/// The pauses that keep a compaction to its rate.
+const PAUSE_MIN: Duration = Duration::from_millis(1);
+const PAUSE_MAX: Duration = Duration::from_secs(1);
+
+/// Why entries are copied, which decides what happens to them on the way.
+pub enum Purpose<'a> {
+    Flush,
+    /// Purges, is rate-limited, and advances its progress by the entries that it takes from the sources.
+    Compaction(Purge<'a>, &'a Progress),
+    /// The sources are of another table, whose columns have other ids.
+    Import(&'a ColumnMap),
+}
 
 pub struct Rewritten {
     /// `None` if nothing was left to write.
@@ -35,41 +47,13 @@ pub fn full_merge<'v>(resources: &Resources, view: &'v View) -> Merge<'v> {
     Merge::new(Policy { view, now, clock: now, skipping: false, access: Access::Once })
 }
 
-/// Walks all partitions from a key or bound on, until the visitor stops it.
-pub fn walk_from(merge: &mut Merge, start: &[u8], visitor: &mut impl Visitor) -> Result<()> {
-    let mut from = KeyBuf::from(start);
-    while let Some(owned) = merge.next_partition(&Window::forward(&from, END))? {
-        let (partition, end) = (owned.borrow(), owned.borrow().end());
-        merge.open_partition(partition);
-        if !merge.walk(&Window::forward(partition.encoded().max(&from), &end), visitor)? {
-            break;
-        }
-        from = end;
-    }
-    Ok(())
-}
-
-/// Writes one durable file of the entries from `start` on. Only a compaction purges, and is rate-limited.
+/// Writes one durable file of the entries from `start` on.
 pub fn rewrite(
     catalog: &Catalog,
     view: &View,
     merge: Merge,
     start: &[u8],
-    purge: Option<Purge>,
-) -> Result<Rewritten> {
-    rewrite_counting(catalog, view, merge, start, purge, None, &Progress::default())
-}
-
-/// The same, advancing `progress` by the entries that it takes from the sources. If those are of another table,
-/// `columns` gives their cells the ids that they have in `view`.
-pub fn rewrite_counting(
-    catalog: &Catalog,
-    view: &View,
-    merge: Merge,
-    start: &[u8],
-    purge: Option<Purge>,
-    columns: Option<&ColumnMap>,
-    progress: &Progress,
+    purpose: Purpose,
 ) -> Result<Rewritten> {
     let resources = &*catalog.resources;
     let (fs, number) = (&*resources.fs, resources.draw_number());
@@ -77,17 +61,15 @@ pub fn rewrite_counting(
     let directory = table_directory(disk, &view.table);
     ensure_directory(fs, disk, &directory)?;
     let path = directory.join(sstable_name(number));
-    let links = purge.is_some();
-    let written = write(resources, &path, view, merge, start, (purge, columns), progress).and_then(
-        |(is_empty, next)| {
-            if is_empty {
-                return Ok(Rewritten { file: None, next });
-            }
-            sync_parent(fs, &path)?;
-            let file = SsTable::open(fs, &path, number, &resources.cache)?;
-            Ok(Rewritten { file: Some(with_side_files(resources, &view.table, file, links)?), next })
-        },
-    );
+    let links = matches!(purpose, Purpose::Compaction(..));
+    let written = write(resources, &path, view, merge, start, purpose).and_then(|(is_empty, next)| {
+        if is_empty {
+            return Ok(Rewritten { file: None, next });
+        }
+        sync_parent(fs, &path)?;
+        let file = SsTable::open(fs, &path, number, &resources.cache)?;
+        Ok(Rewritten { file: Some(with_side_files(resources, &view.table, file, links)?), next })
+    });
     if !matches!(written, Ok(Rewritten { file: Some(_), .. })) {
         resources.discard(&path);
     }
@@ -101,28 +83,17 @@ fn write(
     view: &View,
     mut merge: Merge,
     start: &[u8],
-    (purge, columns): (Option<Purge>, Option<&ColumnMap>),
-    progress: &Progress,
+    purpose: Purpose,
 ) -> Result<(bool, Option<KeyBuf>)> {
     let block_bytes = resources.settings.sstable_block_size;
     let writer = SsTableWriter::create(&*resources.fs, path, &view.table, block_bytes, resources.now())?;
-    let mut copier = Copier {
-        resources,
-        writer,
-        purge,
-        columns,
-        open: None,
-        next: None,
-        entries: 0,
-        progress,
-        taken: 0,
-        began: Instant::now(),
-    };
-    walk_from(&mut merge, start, &mut copier)?;
-    progress.advance(copier.taken);
+    let (steps, began) = (Steps::default(), Instant::now());
+    let mut copier = Copier { resources, writer, purpose, open: None, next: None, steps, taken: 0, began };
+    merge.walk_from(start, &mut copier)?;
+    copier.report_progress();
     let is_empty = copier.writer.is_empty();
     if !is_empty {
-        copier.writer.finish(&view.table, copier.purge.is_some())?;
+        copier.writer.finish(&view.table, matches!(copier.purpose, Purpose::Compaction(..)))?;
     }
     Ok((is_empty, copier.next))
 }
@@ -130,22 +101,23 @@ fn write(
 struct Copier<'a> {
     resources: &'a Resources,
     writer: SsTableWriter,
-    purge: Option<Purge<'a>>,
-    columns: Option<&'a ColumnMap>,
+    purpose: Purpose<'a>,
     /// The start of the fragment that the walk is inside.
     open: Option<(KeyBuf, Cover)>,
     next: Option<KeyBuf>,
-    entries: u64,
-    progress: &'a Progress,
-    /// The entries of the sources that `progress` has not been told of.
+    steps: Steps<PACE_ENTRIES>,
+    /// The entries of the sources that the progress has not been told of.
     taken: u64,
     began: Instant,
 }
 
 impl Copier<'_> {
     /// Ends the file before a key or bound if it is large enough.
+    #[inline]
     fn is_cut_at(&mut self, bound: &[u8]) -> Result<bool> {
-        self.pace()?;
+        if self.steps.take() {
+            self.pace()?;
+        }
         if self.writer.is_empty() || self.writer.size() < self.resources.settings.sstable_size as u64 {
             return Ok(false);
         }
@@ -163,16 +135,23 @@ impl Copier<'_> {
         }
     }
 
-    fn pace(&mut self) -> Result<()> {
-        self.entries += 1;
-        if !self.entries.is_multiple_of(PACE_ENTRIES) {
-            return Ok(());
+    fn report_progress(&mut self) {
+        if let Purpose::Compaction(_, progress) = self.purpose {
+            progress.advance(std::mem::take(&mut self.taken));
         }
-        self.progress.advance(std::mem::take(&mut self.taken));
+    }
+
+    fn pace(&mut self) -> Result<()> {
+        self.report_progress();
         self.resources.check_running()?;
-        if let (Some(_), rate @ 1..) = (&self.purge, self.resources.settings.compaction_throughput) {
+        if let (Purpose::Compaction(..), rate @ 1..) =
+            (&self.purpose, self.resources.settings.compaction_throughput)
+        {
             let due = Duration::from_secs_f64(self.writer.size() as f64 / rate as f64);
-            std::thread::sleep(due.saturating_sub(self.began.elapsed()).min(Duration::from_secs(1)));
+            let lead = due.saturating_sub(self.began.elapsed());
+            if lead >= PAUSE_MIN {
+                std::thread::sleep(lead.min(PAUSE_MAX));
+            }
         }
         Ok(())
     }
@@ -185,7 +164,7 @@ impl Visitor for Copier<'_> {
         }
         self.close_fragment(bound)?;
         self.taken += u64::from(cover.is_some());
-        if let Some(purge) = &mut self.purge {
+        if let Purpose::Compaction(purge, _) = &mut self.purpose {
             cover.take_if(|cover| purge.drops(Partition::of(bound), cover.deletion));
         }
         self.open = cover.map(|cover| (bound.into(), cover));
@@ -197,11 +176,13 @@ impl Visitor for Copier<'_> {
             return Ok(false);
         }
         self.taken += stored.versions as u64;
-        if let Some(purge) = &mut self.purge {
-            purge.row(Partition::of(key), &mut stored.row);
-        }
-        if let Some(columns) = self.columns {
-            columns.apply(&mut stored.row);
+        match &mut self.purpose {
+            Purpose::Flush => {}
+            Purpose::Compaction(purge, _) => purge.row(Partition::of(key), stored),
+            Purpose::Import(columns) => {
+                columns.apply(&mut stored.row);
+                stored.verbatim = None;
+            }
         }
         if !stored.row.is_empty() {
             self.writer.add_row(key, stored)?;
