@@ -128,7 +128,7 @@ def test_latency_is_measured_at_a_rate_that_no_server_keeps_up_with(bench, new_n
     assert done.returncode == 0, done.stderr
     p50, p99, p999 = [each["runs"][0]["value"] for each in json.loads(results.read_text())]
     assert 0 < p50 < p99 <= p999
-    assert "no flush was seen" in done.stderr
+    assert "no flush ended" in done.stderr
 
 
 def test_an_outside_command_is_measured_and_charted(bench, new_node, tmp_path):

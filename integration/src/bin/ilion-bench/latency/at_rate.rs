@@ -89,8 +89,8 @@ fn at_rate(options: &Options, session: &mut Session, rate: u64) -> Result<()> {
         anyhow::Ok((runs?, keeper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?))
     })?;
     eprintln!("meanwhile {} SSTables were written, and {} compacted away", upkeep.written, upkeep.removed);
-    caveats.extend((upkeep.written == 0).then(|| "no flush was seen during the run".into()));
-    caveats.extend((upkeep.removed == 0).then(|| "no compaction was seen during the run".into()));
+    caveats.extend((upkeep.written == 0).then(|| "no flush ended during the run".into()));
+    caveats.extend((upkeep.removed == 0).then(|| "no compaction ended during the run".into()));
 
     let mut floor = OpenLoop::connect(plan, rate, OptionsLoad)?;
     measure::settle(session)?;

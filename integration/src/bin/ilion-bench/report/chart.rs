@@ -13,7 +13,7 @@ const LINE_HEIGHT: f64 = 16.0;
 /// A ratio beyond these is drawn at the edge. Its number is exact.
 const RATIO_MIN: f64 = 0.5;
 const RATIO_MAX: f64 = 200.0;
-const TICKS: [f64; 7] = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0];
+const TICKS: [f64; 8] = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, RATIO_MAX];
 const STYLE: &str = "text{font:12px sans-serif;fill:#78818c}line{stroke:#78818c}.grid{opacity:.25}\
     .goal{stroke-width:2}.met{fill:#2f81f7}.missed{fill:#d9650b}circle{fill-opacity:.8}";
 
@@ -34,7 +34,8 @@ pub fn svg(comparisons: &[Comparison], subject: &str) -> String {
         legend(subject),
     ];
     for tick in TICKS {
-        let (x, top, label) = (x(tick), TOP - LINE_HEIGHT / 2.0, format!("{tick}×"));
+        let (x, top) = (x(tick), TOP - LINE_HEIGHT / 2.0);
+        let label = format!("{}{tick}×", if tick == RATIO_MAX { "≥" } else { "" });
         parts.push(format!(r#"<line class="grid" x1="{x}" x2="{x}" y1="{top}" y2="{bottom}"/>"#));
         parts.extend([top - 10.0, bottom + 10.0].map(|y| text(x, y, "middle", &label)));
     }
