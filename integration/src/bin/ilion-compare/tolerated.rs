@@ -3,7 +3,7 @@
 //! Where no rule could tell one of Cassandra's faults from one of Ilion's, the generator avoids the case
 //! instead: see `generate/avoided.rs`, and the comments that name Cassandra in the files beside it.
 
-use ilion_integration::wire::DataType;
+use ilion_integration::wire::{Column, DataType};
 
 use crate::answer::Answer;
 use crate::judge::Difference;
@@ -148,6 +148,12 @@ const TOLERATED: &[(&str, Applies)] = &[
     }),
     ("Cassandra gives min and max of a timeuuid a custom type", |it| {
         it.difference.cassandra.contains("LegacyTimeUUIDType")
+    }),
+    ("Cassandra gives map_keys of smallints in reverse", |it| {
+        let is_smallints = |column: &Column| matches!(&column.data_type, DataType::Set(key) if matches!(**key, DataType::Native("smallint")));
+        it.rows_of_select_differ()
+            && it.selection().contains("map_keys(")
+            && it.cassandra.rows().is_some_and(|rows| rows.columns.iter().any(is_smallints))
     }),
     ("Cassandra routes by markers that do not name one partition", |it| {
         let before_marker: Vec<_> = it.statement.texts()[0].cql.split('?').collect();
