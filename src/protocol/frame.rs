@@ -4,7 +4,7 @@ use std::fmt;
 use std::net::{IpAddr, Ipv4Addr};
 
 use super::notation::Put;
-use super::{Compression, SegmentFormat, downgrade};
+use super::{Compression, SegmentFormat, Version, downgrade};
 use crate::base::Result;
 use crate::malformed;
 
@@ -21,21 +21,6 @@ const WARNING: u8 = 0x08;
 
 /// A shorter body is sent as it is: each frame says for itself whether it is compressed.
 const COMPRESSED_BYTES_MIN: usize = 128;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Version {
-    V3 = 3,
-    /// What a client is refused in when it offers an unknown version: every driver can read it.
-    #[default]
-    V4 = 4,
-    V5 = 5,
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{0}/v{0}", *self as u8)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Opcode {

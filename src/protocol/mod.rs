@@ -18,6 +18,7 @@ mod request;
 pub mod response;
 mod result;
 mod segment;
+mod version;
 
 #[cfg(test)]
 mod tests;
@@ -25,11 +26,12 @@ mod tests;
 pub use compression::Compression;
 pub use consistency::Consistency;
 pub use error::{Attempt, Operation, WriteType};
-pub use frame::{EVENT_STREAM, Framing, HEADER_BYTES, Header, Opcode, Version};
+pub use frame::{EVENT_STREAM, Framing, HEADER_BYTES, Header, Opcode};
 pub use metadata::{ColumnSpec, MarkerMetadata, ResultMetadata};
 pub use request::{Batch, BatchStatement, Parameters, Request};
 pub use result::{RowsWriter, SchemaChange, SchemaChangeKind, SchemaObject};
 pub use segment::{SegmentFormat, Wrapping};
+pub use version::Version;
 
 /// Builds an [`Error::Protocol`](crate::base::Error::Protocol) from a format string.
 #[macro_export]

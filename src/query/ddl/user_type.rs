@@ -14,6 +14,7 @@ use super::{Edit, Effect, check_name_length, nothing_if};
 use crate::base::Result;
 use crate::protocol::{SchemaChangeKind, SchemaObject};
 use crate::query::expr::resolve_type;
+use crate::query::reading::table_text;
 use crate::schema::{Column, Keyspace};
 use crate::types::{CqlType, UserType};
 use crate::{invalid, require};
@@ -125,8 +126,7 @@ fn add_field(
     require!(!uses(&added.1, name), "{refusal} it would create a circular reference");
     // A key's bytes choose its partition, and a value written with the new field would have other bytes.
     let keyed = keyspace.tables.values().filter(|table| has_column_using(table.partition_key(), name));
-    let keyed =
-        keyed.map(|table| format!("{}.{}", quote_name(&table.keyspace), quote_name(&table.name))).join(", ");
+    let keyed = keyed.map(|table| table_text(table)).join(", ");
     require!(
         keyed.is_empty(),
         "{refusal} the type is being used in partition key by the following tables: {keyed}"

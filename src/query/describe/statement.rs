@@ -9,6 +9,7 @@ use cql_grammar::{quote_name, quote_string, quote_type_name};
 use itertools::Itertools;
 
 use super::element::Element;
+use crate::query::reading::table_text;
 use crate::schema::{
     Column, ColumnId, ColumnKind, DroppedColumn, Index, Keyspace, OptionMap, Schema, SystemKeyspace, Table,
     TableOptions, class_name,
@@ -26,7 +27,7 @@ pub fn create(element: &Element, schema: &Schema, internals: bool) -> String {
         Element::Table(table) if is_virtual => {
             let comment = format!("comment = {}", quote_string(&table.options.comment));
             let structure = format!("VIRTUAL {}", definition(table, &[], internals, [comment]));
-            for_reference("Table", &table_name(table), &structure)
+            for_reference("Table", &table_text(table), &structure)
         }
         Element::Keyspace(keyspace) => create_keyspace(schema.as_altered(keyspace)),
         Element::Type(definition) => create_type(definition),
@@ -39,7 +40,7 @@ pub fn create(element: &Element, schema: &Schema, internals: bool) -> String {
 fn create_index(table: &Table, index: &Index) -> String {
     let mut options = index.options.clone();
     let target = options.remove("target").unwrap_or_default();
-    let head = format!("INDEX {} ON {} ({target})", quote_name(&index.name), table_name(table));
+    let head = format!("INDEX {} ON {} ({target})", quote_name(&index.name), table_text(table));
     let Some(class) = options.remove("class_name") else { return format!("CREATE {head};") };
     let with = (!options.is_empty()).then(|| format!(" WITH OPTIONS = {}", map_literal(entries(&options))));
     format!("CREATE CUSTOM {head} USING {}{};", quote_string(&class), with.unwrap_or_default())
@@ -79,7 +80,7 @@ fn create_table(table: &Table, internals: bool) -> String {
         .collect();
     let present: HashMap<ColumnId, &Column> =
         table.columns.iter().map(|column| (column.id, column)).collect();
-    let name = table_name(table);
+    let name = table_text(table);
     let mut text = format!("CREATE {}", definition(table, &dropped, internals, options(&table.options)));
     for DroppedColumn { column, timestamp } in dropped {
         text += &format!(
@@ -100,9 +101,9 @@ fn create_view(view: &Table, schema: &Schema, internals: bool) -> String {
     let options = options(&view.options).filter(|option| !option.starts_with("default_time_to_live"));
     format!(
         "CREATE MATERIALIZED VIEW {} AS\n    SELECT {}\n    FROM {}\n    WHERE {}\n    PRIMARY KEY ({})\n WITH {};",
-        table_name(view),
+        table_text(view),
         if definition.selected.is_none() { "*".into() } else { names.join(", ") },
-        table_name(base),
+        table_text(base),
         definition.where_clause(base),
         primary_key(view),
         clauses(view, internals, options)
@@ -129,7 +130,7 @@ fn definition(
         lines.push(format!("PRIMARY KEY ({})", primary_key(table)));
     }
     let clauses = clauses(table, internals, options);
-    format!("TABLE {} {} WITH {clauses};", table_name(table), block(lines.into_iter()))
+    format!("TABLE {} {} WITH {clauses};", table_text(table), block(lines.into_iter()))
 }
 
 /// What follows WITH.
@@ -185,10 +186,6 @@ fn declaration(column: &Column) -> String {
         format!(" MASKED WITH system.{}({})", mask.function, arguments.join(", "))
     });
     format!("{} {}{suffix}{}", quote_name(&column.name), column.ty, mask.unwrap_or_default())
-}
-
-fn table_name(table: &Table) -> String {
-    format!("{}.{}", quote_name(&table.keyspace), quote_name(&table.name))
 }
 
 fn entries(map: &OptionMap) -> impl Iterator<Item = (&str, &str)> {

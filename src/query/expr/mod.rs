@@ -1,7 +1,8 @@
 //! Typed expressions: the values of writes and restrictions, and the columns of a selection.
 //!
 //! A term is planned against a [`Receiver`] into an [`Expr`]. A [`Selector`] is an expression that may also read
-//! a row, or aggregate many. `infer` and `overload` work out types, `bind` builds the tree, and `tree` runs it.
+//! a row, or aggregate many. `infer`, `overload` and `signature` work out types, `bind` builds the tree, and `tree`
+//! runs it.
 //!
 //! # Invariants
 //!
@@ -20,6 +21,7 @@ mod label;
 mod mask;
 mod overload;
 mod selector;
+mod signature;
 mod tree;
 mod type_name;
 

@@ -7,7 +7,7 @@ use super::row_codec::is_row;
 use super::varint::{take_array, take_byte};
 use crate::schema::StorageId;
 
-const HEAD_BYTES: usize = 17;
+pub const HEAD_BYTES: usize = 17;
 
 #[derive(Clone, Copy)]
 pub struct Operation<'a> {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::Timestamp;
 use crate::schema::{Schema, StorageId, Table};
 use crate::storage::data::key::{Partition, Span};
+use crate::storage::data::operation::HEAD_BYTES;
 use crate::storage::log::Hole;
 use crate::storage::sstable::Keys;
 use crate::types::Token;
@@ -76,7 +77,7 @@ fn describe(table: &Table, partition: Partition) -> String {
 /// The partitions of damaged records, as far as their lengths hold. A key that fits its token is not garbled.
 fn partitions(mut records: &[u8]) -> impl Iterator<Item = (StorageId, Partition<'_>)> {
     let entries = std::iter::from_fn(move || {
-        let head = records.split_off(..17)?;
+        let head = records.split_off(..HEAD_BYTES)?;
         let length = u32::from_le_bytes(*head.last_chunk()?) as usize;
         Some((StorageId(u64::from_le_bytes(*head.first_chunk()?)), records.split_off(..length)?))
     });

@@ -29,7 +29,7 @@ use itertools::Itertools;
 
 pub use aggregate::Tally;
 pub use arithmetic::{add, operations};
-pub use generic::Generic;
+pub use generic::{Generic, Output, Parameter};
 
 use crate::base::error::FunctionFailure;
 use crate::base::{Error, Result};
