@@ -13,9 +13,14 @@ type ItemPath = Vec<String>;
 fn a_module_imports_only_those_below_it() {
     for folder in ["src", "src/query", "src/storage"] {
         let rows = documented_rows(folder);
-        let modules: BTreeSet<_> = entries(Path::new(folder)).iter().map(|path| stem(path)).collect();
-        let modules = modules.into_iter().filter(|name| !["lib", "main", "mod", "tests"].contains(&&**name));
-        assert_eq!(Vec::from_iter(modules), Vec::from_iter(rows.keys().cloned()), "the table of {folder}");
+        let names = entries(Path::new(folder)).into_iter().map(|path| stem(&path));
+        let modules = names.filter(|name| !["lib", "main", "mod", "tests"].contains(&&**name));
+        let (modules, listed) = (BTreeSet::from_iter(modules), BTreeSet::from_iter(rows.keys().cloned()));
+        let odd: Vec<_> = modules.symmetric_difference(&listed).collect();
+        assert!(
+            odd.is_empty(),
+            "docs/architecture.md must list the modules of {folder}, and errs on {odd:?}"
+        );
 
         let imports = imports_between_children(Path::new(folder));
         assert!(imports.len() > rows.len(), "the imports in {folder} were not understood");
