@@ -26,11 +26,17 @@ pub struct Mutation<'a> {
     stores: SmallVec<&'a TableStore, 8>,
     /// The table and the ring position of the last operation.
     last_place: Option<(StorageId, u64)>,
+    has_many_places: bool,
 }
 
 impl Default for Mutation<'_> {
     fn default() -> Self {
-        Self { record: Vec::with_capacity(1024), stores: SmallVec::new(), last_place: None }
+        Self {
+            record: Vec::with_capacity(1024),
+            stores: SmallVec::new(),
+            last_place: None,
+            has_many_places: false,
+        }
     }
 }
 
@@ -119,8 +125,8 @@ impl<'a> Mutation<'a> {
 
     /// Puts the writes into the memtables, each partition's at one moment. `frame` holds them in the log.
     pub(super) fn apply(&self, frame: u64) {
-        if let [only] = self.stores[..] {
-            return only.apply(Operation::decode_all(&self.record), frame);
+        if let (Some(store), false) = (self.stores.first(), self.has_many_places) {
+            return store.apply(Operation::decode_all(&self.record), frame);
         }
         let mut operations: SmallVec<_, 8> = self.operations().collect();
         let place = |(operation, _): &(Operation, _)| (operation.storage_id, ring_position(operation.key()));
@@ -171,6 +177,7 @@ impl<'a> Mutation<'a> {
         // The caller has announced the first partition, earlier than this could.
         let place = (store.id(), ring_position(key[0]));
         if self.last_place.replace(place).is_some_and(|last| last != place) {
+            self.has_many_places = true;
             store.expect_write(Partition::of(key[0]));
         }
         Operation::put(&mut self.record, store.id(), lane, key, put_value);

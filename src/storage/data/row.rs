@@ -77,7 +77,21 @@ impl Row<'_> {
     }
 
     pub(in crate::storage) fn keep_winners(&mut self) {
-        if !self.cells.is_sorted_by(|left, right| left.address() < right.address()) {
+        let is_ascending = |[left, right]: &[Cell; 2]| left.address() < right.address();
+        let Some(last) = self.cells.array_windows().position(|pair| !is_ascending(pair)) else { return };
+        // Versions of a row mostly have the same cells, and then need no sort.
+        let (first, later) = self.cells.split_at_mut(last + 1);
+        let is_alike =
+            |version: &[Cell]| version.iter().map(Cell::address).eq(first.iter().map(Cell::address));
+        if later.chunks(last + 1).all(is_alike) {
+            for version in later.chunks(last + 1) {
+                let pairs = first.iter_mut().zip(version);
+                pairs
+                    .filter(|(kept, cell)| cell.winner_first(kept).is_lt())
+                    .for_each(|(kept, cell)| *kept = *cell);
+            }
+            self.cells.truncate(last + 1);
+        } else {
             self.cells.sort_by(Cell::winner_first);
             self.cells.dedup_by(|loser, winner| loser.address() == winner.address());
         }

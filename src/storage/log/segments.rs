@@ -15,8 +15,7 @@ use crate::storage::state::resources::Resources;
 
 /// Segments grow fourfold from this size, so a node that writes little starts fast and takes little room.
 const FIRST_SEGMENT_BYTES: u64 = 1 << 20;
-/// The kernel takes a third of the time for small writes into pages that a write of this size has made. Larger
-/// pages gain no more, and in a virtual machine are often memory that the host must first supply.
+/// The kernel takes a third of the time for small writes into pages that a write of this size has made.
 const PRIMED_BYTES: u64 = 64 << 10;
 
 /// The log's directory, and the one segment that is made ahead of its use.
