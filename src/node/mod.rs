@@ -24,7 +24,7 @@ use crate::auth;
 use crate::base::fs::{Disk, FileSystem};
 use crate::base::nameless::Nameless;
 use crate::base::settings::CommitlogSync;
-use crate::base::{Clock, Error, Metrics, Progress, Result, Settings};
+use crate::base::{Clock, Error, Metrics, Progress, Result, Settings, claim_stripe};
 use crate::query::{Context, Processor, schema_script};
 use crate::server;
 use crate::storage::Engine;
@@ -171,6 +171,7 @@ fn runtime(settings: &Settings) -> Result<Runtime> {
         .enable_all()
         // A turn can take milliseconds, so the default of 61 turns would keep other sockets unseen for long.
         .event_interval(4)
+        .on_thread_start(claim_stripe)
         .thread_name("ilion-request")
         .thread_stack_size(STACK_BYTES)
         .max_blocking_threads(server::blocking_threads(settings))

@@ -1,6 +1,6 @@
 //! The node's metrics. Each node has its own set, so several can run in one process.
 //!
-//! Recording is one or two atomic additions, and holds no memory: all the other work is the scrape's.
+//! Recording is one or two atomic additions on the thread's own stripe, and holds no memory: all the other work is the scrape's.
 
 mod buckets;
 mod distribution;
@@ -8,10 +8,10 @@ mod registry;
 
 use std::time::Duration;
 
-use metrics::{Counter, Gauge, Histogram};
+use metrics::Gauge;
 
 pub use distribution::{Distribution, Recorder};
-use registry::Registry;
+use registry::{Counter, Histogram, Registry};
 
 /// Upper bounds in seconds, from a cached read to a timeout.
 const SECONDS: &[f64] = &[

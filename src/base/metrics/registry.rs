@@ -6,15 +6,19 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use metrics::{Counter, Gauge, Histogram, Key, Label, Level, Metadata, Recorder};
+use metrics::{Gauge, Key, Label, Level, Metadata, Recorder};
 use metrics_exporter_prometheus::formatting::{write_help_line, write_type_line};
 use metrics_exporter_prometheus::{LabelSet, PrometheusBuilder};
 
 use super::buckets::Buckets;
+use crate::base::Striped;
+
+pub type Counter = Arc<Striped<AtomicU64>>;
+pub type Histogram = Arc<Buckets>;
 
 #[derive(Default)]
 pub struct Registry {
-    counters: Vec<Series<AtomicU64>>,
+    counters: Vec<Series<Striped<AtomicU64>>>,
     gauges: Vec<Series<AtomicU64>>,
     histograms: Vec<Series<Buckets>>,
 }
@@ -37,11 +41,11 @@ fn add<T>(list: &mut Vec<Series<T>>, name: Text, help: Text, kind: Option<Text>,
 
 impl Registry {
     pub fn counter(&mut self, name: Text, help: Text) -> Counter {
-        add(&mut self.counters, name, help, None, 0.into()).into()
+        add(&mut self.counters, name, help, None, Striped::default())
     }
 
     pub fn counters<const N: usize>(&mut self, name: Text, help: Text, kinds: [Text; N]) -> [Counter; N] {
-        kinds.map(|kind| add(&mut self.counters, name, help, Some(kind), 0.into()).into())
+        kinds.map(|kind| add(&mut self.counters, name, help, Some(kind), Striped::default()))
     }
 
     pub fn gauge(&mut self, name: Text, help: Text) -> Gauge {
@@ -49,7 +53,7 @@ impl Registry {
     }
 
     pub fn histogram(&mut self, name: Text, help: Text, bounds: &'static [f64]) -> Histogram {
-        add(&mut self.histograms, name, help, None, Buckets::new(bounds)).into()
+        add(&mut self.histograms, name, help, None, Buckets::new(bounds))
     }
 
     pub fn histograms<const N: usize>(
@@ -59,7 +63,7 @@ impl Registry {
         bounds: &'static [f64],
         kinds: [Text; N],
     ) -> [Histogram; N] {
-        kinds.map(|kind| add(&mut self.histograms, name, help, Some(kind), Buckets::new(bounds)).into())
+        kinds.map(|kind| add(&mut self.histograms, name, help, Some(kind), Buckets::new(bounds)))
     }
 
     pub fn render(&self) -> String {
@@ -67,7 +71,7 @@ impl Registry {
         let metadata = Metadata::new(module_path!(), Level::INFO, None);
         for Series { key, help, value } in &self.counters {
             recorder.describe_counter(key.name().to_owned().into(), None, (*help).into());
-            recorder.register_counter(key, &metadata).absolute(value.load(Relaxed));
+            recorder.register_counter(key, &metadata).absolute(value.sum());
         }
         for Series { key, help, value } in &self.gauges {
             recorder.describe_gauge(key.name().to_owned().into(), None, (*help).into());

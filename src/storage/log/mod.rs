@@ -198,7 +198,7 @@ impl CommitLog {
         self.synced.store(written, Release);
         self.progress.send_replace(());
         self.resources.metrics.log_syncs.increment(1);
-        self.resources.metrics.log_sync_seconds.record(start.elapsed());
+        self.resources.metrics.log_sync_seconds.record(start.elapsed().as_secs_f64());
         Ok(())
     }
 

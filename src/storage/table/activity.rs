@@ -1,6 +1,6 @@
 //! What a table's reads and writes have cost since the node started.
 //!
-//! A request costs one atomic addition. The clock would cost more than all the rest, so after a table's first
+//! A request costs one atomic addition, on its thread's own stripe. The clock would cost more than all the rest, so after a table's first
 //! requests only a sample is timed, and each of those stands for the ones passed over. A table that is never
 //! read or written holds no counts.
 
@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
+use crate::base::Striped;
 use crate::base::metrics::{Distribution, Recorder};
 
 /// This many of a table's reads, and of its writes, are all timed.
@@ -27,7 +28,9 @@ pub struct Activity {
 
 #[derive(Default)]
 struct Reads {
-    sstables: Recorder,
+    /// How many reads opened each small number of files. The others are in `many_sstables`.
+    few_sstables: Striped<[AtomicU64; 8]>,
+    many_sstables: Recorder,
     /// Only of the reads that met any.
     tombstones: Summed,
     nanos: Summed,
@@ -37,7 +40,7 @@ struct Reads {
 
 #[derive(Default)]
 struct Writes {
-    count: AtomicU64,
+    count: Striped<AtomicU64>,
     nanos: Summed,
     timed: AtomicU64,
 }
@@ -105,7 +108,10 @@ impl Activity {
         if let Some(weight) = stopwatch.stop(&reads.nanos, &reads.timed) {
             reads.live_rows.add(live_rows, weight);
         }
-        reads.sstables.add(sstables, 1);
+        match reads.few_sstables.own().get(sstables as usize) {
+            Some(count) => _ = count.fetch_add(1, Relaxed),
+            None => reads.many_sstables.add(sstables, 1),
+        }
         if tombstones > 0 {
             reads.tombstones.add(tombstones, 1);
         }
@@ -120,21 +126,24 @@ impl Activity {
     pub(in crate::storage) fn end_write(&self, stopwatch: Stopwatch) {
         let writes = self.writes.get_or_init(Box::default);
         stopwatch.stop(&writes.nanos, &writes.timed);
-        writes.count.fetch_add(1, Relaxed);
+        writes.count.increment(1);
     }
 
     pub fn traffic(&self) -> Traffic {
         let mut traffic = Traffic::default();
         if let Some(reads) = self.reads.get() {
             traffic.tombstones = reads.tombstones.measure();
-            traffic.sstables = reads.sstables.distribution();
+            traffic.sstables = reads.many_sstables.distribution();
+            for (count, sstables) in reads.few_sstables.iter().flat_map(|stripe| stripe.iter().zip(0..)) {
+                traffic.sstables.add(sstables, count.load(Relaxed));
+            }
             traffic.reads = traffic.sstables.count();
             let tombstones = &mut traffic.tombstones.distribution;
             tombstones.add(0, traffic.reads.saturating_sub(tombstones.count()));
             (traffic.read_nanos, traffic.live_rows) = (reads.nanos.measure(), reads.live_rows.measure());
         }
         if let Some(writes) = self.writes.get() {
-            (traffic.writes, traffic.write_nanos) = (writes.count.load(Relaxed), writes.nanos.measure());
+            (traffic.writes, traffic.write_nanos) = (writes.count.sum(), writes.nanos.measure());
         }
         traffic
     }
