@@ -115,11 +115,14 @@ pub fn cells_of<'c, 'a>(cells: &'c [Cell<'a>], column: ColumnId) -> &'c [Cell<'a
     let guess = cells.first().map_or(0, |first| column.0.wrapping_sub(first.column.0) as usize);
     match cells.get(guess) {
         Some(cell) if cell.column == column && cell.is_whole_value() => std::slice::from_ref(cell),
-        _ => {
-            let rest = &cells[cells.partition_point(|cell| cell.column < column)..];
-            &rest[..rest.partition_point(|cell| cell.column == column)]
-        }
+        _ => search_cells(cells, column),
     }
+}
+
+#[inline(never)]
+fn search_cells<'c, 'a>(cells: &'c [Cell<'a>], column: ColumnId) -> &'c [Cell<'a>] {
+    let rest = &cells[cells.partition_point(|cell| cell.column < column)..];
+    &rest[..rest.partition_point(|cell| cell.column == column)]
 }
 
 /// The wire value of a column from its live cells, or `None` if there are none.

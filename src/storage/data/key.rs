@@ -98,13 +98,18 @@ impl<'a> Partition<'a> {
     }
 
     /// The value of each of the key's `count` columns.
+    #[inline]
     pub fn values(self, count: usize) -> KeyValues<'a> {
-        let mut rest = self.serialized();
-        if count == 1 {
-            return [rest].into_iter().collect();
+        let (mut rest, mut values) = (self.serialized(), KeyValues::new());
+        for _ in 0..count {
+            let part = if count == 1 {
+                Some(rest)
+            } else {
+                take_sized(&mut rest).filter(|_| rest.split_off_first().is_some())
+            };
+            values.push(part.unwrap_or_default());
         }
-        let mut take = || take_sized(&mut rest).filter(|_| rest.split_off_first().is_some());
-        (0..count).map(|_| take().unwrap_or_default()).collect()
+        values
     }
 
     /// The key of a clustering or bound in this partition.
@@ -266,18 +271,23 @@ pub(in crate::storage) fn spelling(columns: &[Column], values: &[&[u8]]) -> KeyB
 }
 
 /// The wire values of a row's clustering: from its spelling if it has one, or else from its key.
+#[inline]
 pub(in crate::storage) fn clustering_values<'a>(
     columns: &[Column],
     clustering: &'a [u8],
     mut spelling: &'a [u8],
     arena: &'a Bump,
 ) -> KeyValues<'a> {
-    if !spelling.is_empty() {
-        return columns.iter().map(|_| take_sized(&mut spelling).unwrap_or_default()).collect();
+    let (is_spelled, mut rest, mut values) = (!spelling.is_empty(), &clustering[1..], KeyValues::new());
+    // Collecting would cost a call for each row.
+    for column in columns {
+        values.push(if is_spelled {
+            take_sized(&mut spelling).unwrap_or_default()
+        } else {
+            column.ty.decode_ordered(&mut rest, if column.is_descending() { 0xFF } else { 0 }, arena)
+        });
     }
-    let mut rest = &clustering[1..];
-    let mask = |column: &Column| if column.is_descending() { 0xFF } else { 0 };
-    columns.iter().map(|column| column.ty.decode_ordered(&mut rest, mask(column), arena)).collect()
+    values
 }
 
 fn put_sized(out: &mut KeyBuf, value: &[u8]) {

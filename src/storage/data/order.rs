@@ -2,6 +2,17 @@
 
 use std::cmp::Ordering;
 
+/// The order of keys, which is that of their bytes. Most differ in their tokens, which spares a call of `memcmp`.
+#[inline]
+pub fn compare(left: &[u8], right: &[u8]) -> Ordering {
+    match (left.first_chunk(), right.first_chunk()) {
+        (Some(left), Some(right)) if left != right => {
+            u64::from_be_bytes(*left).cmp(&u64::from_be_bytes(*right))
+        }
+        _ => left.cmp(right),
+    }
+}
+
 /// Every memtable and SSTable keeps its entries in these three. A row is in at most one lane of a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lane {
@@ -44,7 +55,7 @@ impl Seek {
 
     #[inline]
     pub fn accepts(self, key: &[u8], target: &[u8]) -> bool {
-        self.is_lower(key.cmp(target)) == self.is_backward()
+        self.is_lower(compare(key, target)) == self.is_backward()
     }
 
     /// The wanted place among `count` entries, of which `lower` are in the lower part.
@@ -84,7 +95,7 @@ impl<'a> Window<'a> {
     /// Orders keys, or bounds, as the walk meets them.
     #[inline]
     pub fn order(&self, left: &[u8], right: &[u8]) -> Ordering {
-        if self.backward { right.cmp(left) } else { left.cmp(right) }
+        if self.backward { compare(right, left) } else { compare(left, right) }
     }
 
     /// Whether the window has room for no row but this one. No row's key is a prefix of another's.

@@ -287,12 +287,6 @@ fn split<T>(items: &mut Vec<T>) -> Option<Vec<T>> {
     (items.len() >= NODE_ITEMS).then(|| items.split_off(NODE_ITEMS / 2))
 }
 
-/// Reads a byte of each cache line. The result serves only to keep the reads from being optimised away.
-#[inline]
-pub fn touch(bytes: &[u8]) -> u8 {
-    bytes.iter().step_by(LINE_BYTES).fold(0, |sum, byte| sum ^ byte)
-}
-
 /// The next place in a direction. Before the first it wraps around to one that nothing has.
 pub fn neighbour(at: usize, backward: bool) -> usize {
     if backward { at.wrapping_sub(1) } else { at + 1 }

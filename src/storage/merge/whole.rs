@@ -1,4 +1,4 @@
-//! Walks all that a merge's sources hold, with every lane driving, as flushes, compactions and inspections do.
+//! Walks across partitions, as flushes, compactions, inspections and scans do.
 //!
 //! Opening a partition costs more than a small row does, and is needed only to take snapshots of memtables. So runs
 //! are walked as one window, and a memtable that is alone in stretches of many partitions.
@@ -8,26 +8,45 @@ use super::driver::{Driver, Learning};
 use super::ranges::{FragmentCursor, RangeLane};
 use super::{Merge, Visitor};
 use crate::base::{Result, Timestamp};
-use crate::storage::data::key::{END, ring_position};
+use crate::storage::data::key::{END, TOKEN_BYTES, ring_position};
 use crate::storage::data::order::{Lane, Window};
 use crate::storage::memtable::Memtable;
 use crate::types::KeyBuf;
 
 impl Merge<'_> {
-    /// Walks from a key or bound on, until the visitor stops it.
+    /// The end of the first part of a window, if there is one, in which no memtable has anything.
+    pub fn runs_alone_until(&mut self, window: &Window) -> Option<KeyBuf> {
+        let mut end = window.end;
+        for memory in &mut self.memories {
+            let memtable = memory.memtable;
+            end = memory.first_key(window.start, false).map_or(end, |key| end.min(&key[..TOKEN_BYTES]));
+            // The look above passes over partitions that have only deletions.
+            if memtable.has_dead_buckets() {
+                return None;
+            }
+        }
+        (window.start < end).then(|| end.into())
+    }
+
+    /// Walks a window that [`Self::runs_alone_until`] has allowed. Returns false if the visitor stopped it.
+    pub fn walk_runs(&mut self, window: &Window, visitor: &mut impl Visitor) -> Result<bool> {
+        self.close_partition();
+        self.walk_across(window, visitor)
+    }
+
+    /// Walks from a key or bound on, with every lane driving, until the visitor stops it.
     pub fn walk_from(&mut self, start: &[u8], visitor: &mut impl Visitor) -> Result<()> {
         debug_assert!(!self.policy.skipping);
         match &self.memories[..] {
-            [] => self.walk_across(start, visitor).map(drop),
+            [] => self.walk_across(&Window::forward(start, END), visitor).map(drop),
             [only] if self.run_lanes == [0; 3] => self.walk_stretches(only.memtable, start, visitor),
             _ => self.walk_partitions(start, visitor),
         }
     }
 
-    fn walk_across(&mut self, start: &[u8], visitor: &mut impl Visitor) -> Result<bool> {
-        let window = Window::forward(start, END);
-        self.drivers.iter_mut().try_for_each(|driver| driver.enter(&window))?;
-        self.walk_entered(&window, visitor)
+    fn walk_across(&mut self, window: &Window, visitor: &mut impl Visitor) -> Result<bool> {
+        self.drivers.iter_mut().try_for_each(|driver| driver.enter(window))?;
+        self.walk_entered(window, visitor)
     }
 
     fn walk_stretches(
@@ -47,7 +66,7 @@ impl Merge<'_> {
                 newest: Timestamp::MAX,
                 twin: None,
             }));
-            if !self.walk_across(start, visitor)? {
+            if !self.walk_across(&Window::forward(start, END), visitor)? {
                 break;
             }
         }

@@ -1,5 +1,6 @@
 //! Reads: of one partition, of a span of the ring, or of the rows that indexes name.
 
+mod across;
 mod candidates;
 mod gathering;
 mod nearest;
@@ -147,11 +148,21 @@ impl<'a> Reader<'a> {
     fn scan(&mut self, policy: Policy, Span { mut start, end }: Span) -> Result<()> {
         let mut merge = Merge::new(policy);
         merge.add_view(None);
-        while start < end
-            && let Some(partition) = merge.next_partition(&Window::forward(&start, &end))?
-            && self.partition(&mut merge, partition.borrow(), |rows| rows.all())?
-        {
-            concat_into(&mut start, partition.borrow().encoded(), &[AFTER]);
+        let may_walk_across = self.may_walk_across();
+        while start < end {
+            if may_walk_across
+                && self.read.resume_after.is_none_or(|last| last < &start[..])
+                && let Some(stop) = merge.runs_alone_until(&Window::forward(&start, &end))
+            {
+                let Some(next) = self.across(&mut merge, &Window::forward(&start, &stop))? else { break };
+                start = next;
+            } else if let Some(partition) = merge.next_partition(&Window::forward(&start, &end))?
+                && self.partition(&mut merge, partition.borrow(), |rows| rows.all())?
+            {
+                concat_into(&mut start, partition.borrow().encoded(), &[AFTER]);
+            } else {
+                break;
+            }
         }
         self.count_files(&merge);
         Ok(())

@@ -29,11 +29,12 @@ pub struct Rows<'r, 'a, 'v> {
     visitor: RowVisitor<'r, 'a>,
 }
 
-struct RowVisitor<'r, 'a> {
-    reader: &'r mut Reader<'a>,
-    statics: &'r LiveRow<'r>,
-    is_announced: bool,
-    flow: Flow,
+/// Hands the live rows of one partition to the sink.
+pub(super) struct RowVisitor<'r, 'a> {
+    pub reader: &'r mut Reader<'a>,
+    pub statics: &'r LiveRow<'r>,
+    pub is_announced: bool,
+    pub flow: Flow,
 }
 
 struct StaticVisitor<'r, 'a> {
@@ -53,11 +54,17 @@ impl<'a> Reader<'a> {
         self.tally.context.step()?;
         merge.open_partition(partition);
         let result = self.open_partition(merge, partition, walk);
+        self.note_partition(partition);
+        result
+    }
+
+    /// Keeps the last partition read, for a warning about tombstones.
+    #[inline]
+    pub(super) fn note_partition(&mut self, partition: Partition) {
         let stats = &mut self.tally.context.stats;
         if stats.tombstones() > 0 {
             stats.partition = Some(partition.to_key());
         }
-        result
     }
 
     fn open_partition<'v>(
@@ -69,13 +76,7 @@ impl<'a> Reader<'a> {
         let encoded = if self.view.may_have_statics { self.statics(merge, partition)? } else { Vec::new() };
         let mut stored = StoredRow::default();
         stored.absorb(&encoded);
-        let statics = LiveRow {
-            partition,
-            clustering: STATIC,
-            cells: &stored.row.cells,
-            has_marker: false,
-            spelling: &[],
-        };
+        let statics = LiveRow::statics(partition, &stored.row.cells);
         let resume_after = self.read.resume_after.and_then(|key| key.strip_prefix(partition.encoded()));
         let visitor =
             RowVisitor { reader: self, statics: &statics, is_announced: false, flow: Flow::Continue };

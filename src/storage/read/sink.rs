@@ -45,11 +45,17 @@ pub struct LiveRow<'a> {
 }
 
 impl<'a> LiveRow<'a> {
+    #[inline]
+    pub(super) fn statics(partition: Partition<'a>, cells: &'a [Cell<'a>]) -> Self {
+        Self { partition, clustering: key::STATIC, cells, has_marker: false, spelling: &[] }
+    }
+
     pub fn key(&self) -> KeyBuf {
         self.partition.join(self.clustering)
     }
 
     /// Not for the static row.
+    #[inline]
     pub fn clustering_values<'r>(&self, table: &Table, arena: &'r Bump) -> KeyValues<'r>
     where
         'a: 'r,

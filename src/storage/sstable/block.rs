@@ -8,15 +8,16 @@ use std::sync::Arc;
 
 use super::block_codec::{expand, shared_length};
 use super::page_file::Handle;
+use crate::base::prefetch;
 use crate::storage::data::fragment::is_fragment;
 use crate::storage::data::key::{is_row_key, ring_position};
 use crate::storage::data::order::{Lane, Seek};
 use crate::storage::data::row_codec::is_row;
-use crate::storage::data::tree::touch;
 use crate::storage::data::varint::take_bytes;
 
 const HEAD_BYTES: usize = 8;
-const WARMED_BYTES: usize = 4 << 10;
+/// So much of the entry that a search finds is fetched at once.
+const ENTRY_PREFETCH_BYTES: usize = 512;
 /// Eight bytes of an entry's key, and the entry's offset.
 type Slot = [u8; HEAD_BYTES + 4];
 
@@ -111,15 +112,35 @@ impl Block {
         extent_at(&self.bytes, split(&self.slots()[at]).1)
     }
 
-    /// Reads a byte of each cache line that a walk from an entry will meet, so that their misses overlap.
-    pub fn warm(&self, from: &Extent, backward: bool) {
+    /// Its size, with its reference counts.
+    pub fn allocation(&self) -> usize {
+        self.bytes.len() + 2 * size_of::<usize>()
+    }
+
+    /// Fetches what every search reads: the slots, and the start of the first key.
+    #[inline]
+    pub fn prefetch_slots(&self) {
+        prefetch(&self.bytes[..self.entries_offset as usize + self.shared as usize]);
+    }
+
+    /// Fetches what a walk from an entry will meet.
+    pub fn prefetch_walk(&self, from: &Extent, backward: bool, bytes: usize) {
         let (start, end) = (from.key.start, from.value.end);
         let ahead = if backward {
-            end.saturating_sub(WARMED_BYTES)..end
+            start.saturating_sub(bytes)..start
         } else {
-            start..self.bytes.len().min(start + WARMED_BYTES)
+            end..self.bytes.len().min(end + bytes)
         };
-        std::hint::black_box(touch(&self.bytes[ahead]));
+        prefetch(&self.bytes[ahead]);
+    }
+
+    /// Fetches the entries on both sides of the cut before slot `at`, so that their lines arrive together.
+    #[inline]
+    fn prefetch_around(&self, at: usize, seek: Seek) {
+        let offset = |at: usize| self.slots().get(at).map_or(self.bytes.len(), |slot| split(slot).1);
+        let first = if seek.is_backward() { at.saturating_sub(1) } else { at };
+        let start = offset(first);
+        prefetch(&self.bytes[start..offset(at + 1).min(start + ENTRY_PREFETCH_BYTES)]);
     }
 
     /// The number of entries in the lower part of a seek.
@@ -135,6 +156,7 @@ impl Block {
         }
         let (slots, sought) = (self.slots(), ring_position(rest));
         let below = slots.partition_point(|slot| split(slot).0 < sought);
+        self.prefetch_around(below, seek);
         let is_lower = |slot: &Slot| match split(slot) {
             (head, offset) if head == sought => seek.is_lower(key_at(offset).cmp(target)),
             _ => seek.is_lower(Ordering::Greater),

@@ -8,11 +8,14 @@ use super::filter::Probe;
 use super::section::{Access, Section};
 use crate::base::Result;
 use crate::storage::data::key::Partition;
-use crate::storage::data::order::Seek;
+use crate::storage::data::order::{Seek, compare};
 use crate::storage::data::tree::neighbour;
 
 /// A cursor that has taken this many steps is likely to want the rest of its block.
 const LONG_WALK_STEPS: u8 = 3;
+/// So much is fetched ahead of a walk, before it is known to be long and after.
+const SHORT_WALK_BYTES: usize = 768;
+const LONG_WALK_BYTES: usize = 4 << 10;
 
 pub struct FileCursor<'v> {
     sections: &'v [Arc<Section>],
@@ -48,10 +51,11 @@ impl<'v> FileCursor<'v> {
     /// The sections whose keys overlap a partition's.
     pub fn sections_of(sections: &'v [Arc<Section>], partition: Partition) -> &'v [Arc<Section>] {
         let prefix = partition.encoded();
-        let rest = &sections[sections.partition_point(|section| &section.layout.last[..] < prefix)..];
+        let rest =
+            &sections[sections.partition_point(|section| compare(&section.layout.last, prefix).is_lt())..];
         let starts_by = |section: &&Arc<Section>| {
             let first = &section.layout.first;
-            &first[..first.len().min(prefix.len())] <= prefix
+            compare(&first[..first.len().min(prefix.len())], prefix).is_le()
         };
         &rest[..rest.iter().take_while(starts_by).count()]
     }
@@ -97,7 +101,7 @@ impl<'v> FileCursor<'v> {
         // starts in the lower.
         let lower = self.sections.partition_point(|section| {
             let layout = &section.layout;
-            seek.is_lower(if seek.is_backward() { &layout.first } else { &layout.last }[..].cmp(target))
+            seek.is_lower(compare(if seek.is_backward() { &layout.first } else { &layout.last }, target))
         });
         let Some(at) = seek.pick(lower, self.sections.len()) else { return Ok(()) };
         let section = &self.sections[at];
@@ -123,19 +127,32 @@ impl<'v> FileCursor<'v> {
 
     #[inline]
     pub fn step(&mut self, backward: bool) -> Result<()> {
-        let Some(Place { block, at, extent }) = self.place.take() else { return Ok(()) };
-        let next = neighbour(at, backward);
-        self.steps = self.steps.saturating_add(1);
-        let leaves_block = next >= block.count();
-        if leaves_block {
-            self.seek(&block.bytes()[extent.key], Seek::past(backward))?;
-        } else {
-            self.settle(block, next);
+        let Some(place) = &mut self.place else { return Ok(()) };
+        let next = neighbour(place.at, backward);
+        if next >= place.block.count() {
+            return self.leave_block(backward);
         }
-        if (self.steps == LONG_WALK_STEPS || leaves_block && self.steps > LONG_WALK_STEPS)
-            && let Some(Place { block, extent, .. }) = &self.place
+        self.steps = self.steps.saturating_add(1);
+        if self.steps <= LONG_WALK_STEPS {
+            let bytes = if self.steps == LONG_WALK_STEPS { LONG_WALK_BYTES } else { SHORT_WALK_BYTES };
+            place.block.prefetch_walk(&place.extent, backward, bytes);
+        }
+        (place.at, place.extent) = (next, place.block.extent(next));
+        // Only a backward step can go below the floor.
+        if backward && !self.floor.is_empty() && self.key() < Some(self.floor) {
+            self.place = None;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn leave_block(&mut self, backward: bool) -> Result<()> {
+        let Some(Place { block, extent, .. }) = self.place.take() else { return Ok(()) };
+        self.seek(&block.bytes()[extent.key], Seek::past(backward))?;
+        if let Some(Place { block, extent, .. }) = &self.place
+            && self.steps >= LONG_WALK_STEPS
         {
-            block.warm(extent, backward);
+            block.prefetch_walk(extent, backward, LONG_WALK_BYTES);
         }
         Ok(())
     }

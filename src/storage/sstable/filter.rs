@@ -5,8 +5,7 @@ use std::sync::Arc;
 use fastbloom::BloomFilter;
 use serde::{Deserialize, Serialize};
 
-use super::block::Contents;
-use super::cache::Page;
+use super::cache::{Page, Shelf};
 use super::page_file::{Handle, PageFile, PageWriter};
 use crate::base::{Io, Result};
 use crate::storage::data::key::{Partition, ring_position};
@@ -33,6 +32,14 @@ impl Probe {
     }
 }
 
+pub type FilterPages = Arc<Shelf<Arc<BloomFilter>>>;
+
+impl Page for Arc<BloomFilter> {
+    fn allocations(&self) -> impl Iterator<Item = usize> {
+        [size_of::<BloomFilter>(), self.num_bits() / 8].into_iter()
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Filter {
     format: u32,
@@ -45,18 +52,19 @@ impl Filter {
         self.pages.iter().map(|(.., handle)| *handle)
     }
 
-    pub fn may_hold(&self, file: &PageFile, probe: Probe, io: Io) -> Result<bool> {
+    pub fn shelf(&self) -> FilterPages {
+        Shelf::new((), self.pages.len())
+    }
+
+    pub fn may_hold(&self, file: &PageFile, shelf: &FilterPages, probe: Probe, io: Io) -> Result<bool> {
         if self.format != FORMAT {
             return Ok(true);
         }
         let at = self.pages.partition_point(|(last, ..)| *last < probe.position);
         let Some(&(_, hashes, handle)) = self.pages.get(at) else { return Ok(false) };
-        let page = file.page(handle, Contents::Other, || {
-            Ok(Page::Filter(Arc::new(
-                BloomFilter::from_vec(read_words(file, handle, io)?).hashes(hashes.into()),
-            )))
-        })?;
-        Ok(!matches!(page, Page::Filter(filter) if !filter.contains_hash(probe.hash)))
+        let load =
+            || Ok(Arc::new(BloomFilter::from_vec(read_words(file, handle, io)?).hashes(hashes.into())));
+        Ok(shelf.page(at, &file.cache, load)?.contains_hash(probe.hash))
     }
 }
 

@@ -10,6 +10,7 @@ mod filter;
 mod page_file;
 mod salvage;
 mod section;
+mod section_writer;
 mod shape;
 mod side_file;
 mod vector_file;

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::block::{Block, Contents};
-use super::cache::{Page, PageCache};
+use super::cache::PageCache;
 use super::compression::{Compressor, decompress, is_codec};
 use crate::base::fs::{AtPath, File, FileSystem};
 use crate::base::{Error, Io, Result};
@@ -176,24 +176,6 @@ impl PageFile {
     pub fn read_json<T: DeserializeOwned>(&self, handle: Handle) -> Result<T> {
         document::from_json(&self.read(handle, Io::Wait)?)
             .map_err(|_| self.damaged(handle.0, "its description cannot be read"))
-    }
-
-    /// A page from the cache, or else from `load`. It is found again only by those who take it for the same
-    /// `contents`, since only those were checked.
-    #[inline]
-    pub fn page(
-        &self,
-        handle: Handle,
-        contents: Contents,
-        load: impl FnOnce() -> Result<Page>,
-    ) -> Result<Page> {
-        let key = (self.number, handle.0 << 2 | contents as u64);
-        if let Some(page) = self.cache.get(key) {
-            return Ok(page);
-        }
-        let page = load()?;
-        self.cache.insert(key, page.clone());
-        Ok(page)
     }
 
     /// A block, past the cache. `last_key` is what its parent says of it.

@@ -8,18 +8,15 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::block::{Block, Contents, Extent};
-use super::block_codec::BlockBuilder;
 use super::bounds::Bounds;
-use super::cache::Page;
-use super::filter::{Filter, Probe};
-use super::page_file::{Handle, PageFile, PageWriter};
+use super::cache::{Page, Shelf};
+use super::filter::{Filter, FilterPages, Probe};
+use super::page_file::{Handle, PageFile};
 use crate::base::{Io, Result};
 use crate::storage::data::key::Partition;
 use crate::storage::data::order::Seek;
 use crate::storage::document::COUNT_MAX;
 
-/// Index blocks are this many times the size of data blocks, which keeps the tree shallow.
-const INDEX_BLOCK_FACTOR: usize = 4;
 /// After this many reads in a row have found their partition, the filter is not asked until one does not.
 const FILTER_REST_HITS: u32 = 100;
 
@@ -64,12 +61,52 @@ impl Layout {
     }
 }
 
+/// A block of the tree, as the cache holds it.
+#[derive(Clone)]
+enum Node {
+    Data(Block),
+    Index(Index),
+}
+
+/// An index block, with a place for each of its children.
+type Index = Arc<Shelf<Node, Block>>;
+
+fn index_of(block: Block) -> Index {
+    let children = block.count();
+    Shelf::new(block, children)
+}
+
+impl Page for Node {
+    #[inline]
+    fn prefetch(&self) {
+        match self {
+            Self::Data(block) => block.prefetch_slots(),
+            Self::Index(index) => index.parent.prefetch_slots(),
+        }
+    }
+
+    fn allocations(&self) -> impl Iterator<Item = usize> {
+        let (block, shelf) = match self {
+            Self::Data(block) => (block, None),
+            Self::Index(index) => (&index.parent, Some(index.allocations())),
+        };
+        shelf.into_iter().flatten().chain([block.allocation()])
+    }
+}
+
+enum Root {
+    /// The section's only block.
+    Data(Arc<Shelf<Node>>),
+    /// Every seek starts here, so it stays out of the cache and in memory.
+    Index(OnceLock<Index>),
+}
+
 pub struct Section {
     pub file: Arc<PageFile>,
     pub layout: Layout,
     contents: Contents,
-    /// Every seek starts here, so it stays out of the cache and in memory.
-    root_index: OnceLock<Block>,
+    root: Root,
+    filter_pages: FilterPages,
     hits_in_a_row: AtomicU32,
 }
 
@@ -81,15 +118,20 @@ impl Section {
     pub(super) fn holding(contents: Contents, file: &Arc<PageFile>, layout: Layout) -> Arc<Self> {
         Arc::new(Self {
             file: file.clone(),
-            layout,
             contents,
-            root_index: OnceLock::new(),
+            root: if layout.depth == 0 {
+                Root::Data(Shelf::new((), 1))
+            } else {
+                Root::Index(OnceLock::new())
+            },
+            filter_pages: layout.filter.shelf(),
+            layout,
             hits_in_a_row: 0.into(),
         })
     }
 
     pub fn may_hold(&self, probe: Probe, access: Access) -> Result<bool> {
-        self.layout.filter.may_hold(&self.file, probe, access.io())
+        self.layout.filter.may_hold(&self.file, &self.filter_pages, probe, access.io())
     }
 
     /// Whether asking the filter is likely to spare a seek.
@@ -110,128 +152,72 @@ impl Section {
 
     /// The data block with the wanted entry, and the entry's place in it.
     pub fn find(&self, target: &[u8], seek: Seek, access: Access) -> Result<Option<(Block, usize)>> {
-        let Layout { root, depth, ref last, .. } = self.layout;
-        if depth == 0 {
-            return self.find_under((root, last), 0, target, seek, access);
-        }
-        let index = match self.root_index.get() {
+        let (Layout { root, depth, last, .. }, search) = (&self.layout, Search { target, seek, access });
+        let index = match &self.root {
+            Root::Data(shelf) => return self.find_under(shelf, 0, 0, search, || (*root, last)),
+            Root::Index(index) => index,
+        };
+        let index = match index.get() {
             Some(index) => index,
             None => {
-                let index = self.file.read_block(root, Contents::Children, last, access.io())?;
-                self.root_index.get_or_init(|| index)
+                let block = self.file.read_block(*root, Contents::Children, last, access.io())?;
+                index.get_or_init(|| index_of(block))
             }
         };
-        self.find_in_index(index, depth, target, seek, access)
+        self.find_in_index(index, *depth, search)
     }
 
-    fn find_under(
-        &self,
-        (handle, last_key): (Handle, &[u8]),
-        depth: u8,
-        target: &[u8],
-        seek: Seek,
-        access: Access,
-    ) -> Result<Option<(Block, usize)>> {
-        let contents = if depth == 0 { self.contents } else { Contents::Children };
-        let read = || self.file.read_block(handle, contents, last_key, access.io());
-        let block = if depth == 0 && access == Access::Once {
-            read()?
-        } else {
-            match self.file.page(handle, contents, || read().map(Page::Block))? {
-                Page::Block(block) => block,
-                Page::Filter(_) => return Err(self.file.damaged(0, "its index names a filter")),
-            }
+    fn find_in_index(&self, index: &Index, depth: u8, search: Search) -> Result<Option<(Block, usize)>> {
+        let (block, Search { target, seek, .. }) = (&index.parent, search);
+        let find = |child| {
+            self.find_under(index, child, depth - 1, search, || {
+                let Extent { key, value } = block.extent(child);
+                (Handle::decode(&block.bytes()[value]), &block.bytes()[key])
+            })
         };
-        if depth > 0 {
-            return self.find_in_index(&block, depth, target, seek, access);
-        }
-        Ok(seek.pick(block.lower(target, seek), block.count()).map(|at| (block, at)))
-    }
-
-    fn find_in_index(
-        &self,
-        index: &Block,
-        depth: u8,
-        target: &[u8],
-        seek: Seek,
-        access: Access,
-    ) -> Result<Option<(Block, usize)>> {
         // The first child that ends in the upper part may start in the lower. If not, the one before ends there.
-        let lower = index.lower(target, seek);
-        let children =
-            [(lower < index.count()).then_some(lower), lower.checked_sub(1).filter(|_| seek.is_backward())];
-        for child in children.into_iter().flatten() {
-            let Extent { key, value } = index.extent(child);
-            let child = (Handle::decode(&index.bytes()[value]), &index.bytes()[key]);
-            if let found @ Some(_) = self.find_under(child, depth - 1, target, seek, access)? {
-                return Ok(found);
+        let lower = block.lower(target, seek);
+        let found = if lower < block.count() { find(lower)? } else { None };
+        match found {
+            None if seek.is_backward() && lower > 0 => find(lower - 1),
+            found => Ok(found),
+        }
+    }
+
+    /// `locate` gives the block's handle and last key, which only a miss needs.
+    #[inline]
+    fn find_under<'k, Parent: Send + Sync + 'static>(
+        &self,
+        shelf: &Arc<Shelf<Node, Parent>>,
+        at: usize,
+        depth: u8,
+        search: Search,
+        locate: impl FnOnce() -> (Handle, &'k [u8]),
+    ) -> Result<Option<(Block, usize)>> {
+        let load = || self.read_node(locate(), depth, search.access.io());
+        let is_cached = depth > 0 || search.access != Access::Once;
+        match if is_cached { shelf.page(at, &self.file.cache, load) } else { load() }? {
+            Node::Index(index) => self.find_in_index(&index, depth, search),
+            Node::Data(block) => {
+                let lower = block.lower(search.target, search.seek);
+                Ok(search.seek.pick(lower, block.count()).map(|at| (block, at)))
             }
         }
-        Ok(None)
+    }
+
+    fn read_node(&self, (handle, last_key): (Handle, &[u8]), depth: u8, io: Io) -> Result<Node> {
+        let read = |contents| self.file.read_block(handle, contents, last_key, io);
+        Ok(if depth == 0 {
+            Node::Data(read(self.contents)?)
+        } else {
+            Node::Index(index_of(read(Contents::Children)?))
+        })
     }
 }
 
-/// Builds a section from entries in key order.
-pub struct SectionWriter {
-    block_bytes: usize,
-    /// The open block of each level, data first.
-    levels: Vec<BlockBuilder>,
-    entries: u64,
-    first: Vec<u8>,
-}
-
-impl SectionWriter {
-    pub fn new(block_bytes: usize) -> Self {
-        Self { block_bytes, levels: Vec::new(), entries: 0, first: Vec::new() }
-    }
-
-    pub fn last_key(&self) -> Option<&[u8]> {
-        self.levels.first().map(BlockBuilder::last_key)
-    }
-
-    pub fn add(&mut self, out: &mut PageWriter, key: &[u8], value: &[u8]) -> Result<()> {
-        if self.entries == 0 {
-            self.first = key.to_vec();
-        }
-        self.entries += 1;
-        self.add_at(0, out, key, value)
-    }
-
-    /// `None` if there were no entries.
-    pub fn finish(mut self, out: &mut PageWriter, filter: Filter, bounds: Bounds) -> Result<Option<Layout>> {
-        let Some(last) = self.last_key().map(<[u8]>::to_vec) else { return Ok(None) };
-        let mut depth = 0;
-        while depth + 1 < self.levels.len() {
-            self.end_block(depth, out)?;
-            depth += 1;
-        }
-        let root = out.put(self.levels[depth].bytes())?;
-        let depth = depth as u8;
-        Ok(Some(Layout { root, depth, entries: self.entries, first: self.first, last, filter, bounds }))
-    }
-
-    fn add_at(&mut self, level: usize, out: &mut PageWriter, key: &[u8], value: &[u8]) -> Result<()> {
-        if level == self.levels.len() {
-            self.levels.push(BlockBuilder::default());
-        }
-        // An index block takes two keys however long they are, or the tree would never narrow.
-        let (count_min, factor) = if level == 0 { (1, 1) } else { (2, INDEX_BLOCK_FACTOR) };
-        let block = &self.levels[level];
-        if block.count() >= count_min
-            && block.expanded_bytes() + key.len() + value.len() > self.block_bytes * factor
-        {
-            self.end_block(level, out)?;
-        }
-        self.levels[level].add(key, value);
-        Ok(())
-    }
-
-    fn end_block(&mut self, level: usize, out: &mut PageWriter) -> Result<()> {
-        let mut block = std::mem::take(&mut self.levels[level]);
-        let handle = out.put(block.bytes())?;
-        self.add_at(level + 1, out, block.last_key(), &handle.encode())?;
-        block.clear();
-        self.levels[level] = block;
-        Ok(())
-    }
+#[derive(Clone, Copy)]
+struct Search<'a> {
+    target: &'a [u8],
+    seek: Seek,
+    access: Access,
 }

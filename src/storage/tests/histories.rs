@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::fixture::{Fixture, INDEXED, small_settings, some_indexes, table};
-use super::model::{Query, Write, answer};
+use super::fixture::{Fixture, INDEXED, STATIC, small_settings, some_indexes, table};
+use super::model::{Action, Query, Write, answer};
 use super::writes::{Shape, put};
 use crate::base::{Io, Second, Timestamp};
-use crate::schema::{DroppedColumn, Table, option_map};
+use crate::schema::{ColumnKind, DroppedColumn, Table, option_map};
 use crate::storage::Mutation;
 
 struct History {
@@ -26,6 +26,10 @@ impl History {
     fn new(seed: u64, purges: bool) -> Self {
         let mut random = Rng::with_seed(seed);
         let mut table = table("t", 1, if purges { random.u32(..3) } else { 1 << 20 });
+        // Without static rows, a scan walks across partitions.
+        if seed % 3 == 2 {
+            table.columns[STATIC.0 as usize].kind = ColumnKind::Regular;
+        }
         let codec = random.choice(["LZ4Compressor", "SnappyCompressor", "ZstdCompressor", "NoopCompressor"]);
         table.options.compression = option_map([("class", codec.unwrap())]);
         table.indexes = some_indexes(&mut random, 1000);
@@ -64,10 +68,13 @@ impl History {
             let recent = (self.timestamps.end - 3).max(self.timestamps.start)..self.timestamps.end;
             let range = if self.random.u8(..4) == 0 { self.timestamps.clone() } else { recent };
             let timestamp = self.random.i64(range);
-            let writes = match self.random.u8(..6) {
+            let mut writes = match self.random.u8(..6) {
                 0 => self.shape.whole_row(&mut self.random, timestamp, self.fixture.now()),
                 _ => vec![self.shape.write(&mut self.random, timestamp, self.fixture.now())],
             };
+            writes.retain(|write| {
+                table.has_statics() || !matches!(write.action, Action::Cell { row: None, .. })
+            });
             writes.iter().for_each(|write| put(&mut mutation, &store, &table, write));
             self.writes.extend(writes);
         }

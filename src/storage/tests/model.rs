@@ -81,6 +81,9 @@ impl Rows {
     pub const ALL: Self = Self { first: (i32::MIN, None), last: (i32::MAX, None) };
 
     pub fn encode(&self, table: &Table) -> Slice {
+        if (self.first, self.last) == (Self::ALL.first, Self::ALL.last) {
+            return Slice::all();
+        }
         let prefix = |(first, second): (i32, Option<i32>)| {
             let values: Vec<_> = [Some(first), second].into_iter().flatten().map(i32::to_be_bytes).collect();
             Clustering::new(table.clustering(), &values.iter().map(|value| &value[..]).collect::<Vec<_>>())
