@@ -214,11 +214,22 @@ def test_a_cache_miss_does_not_hold_up_its_connection(new_node):
         create(connection, "t")
         insert(connection, "t", rows)
         node.flush()
-        hot, cold = (f"SELECT * FROM t WHERE p = 0 AND c = {c}" for c in (0, 1500))
-        connection.execute(hot)
+        select = "SELECT * FROM t WHERE p = 0 AND c = {}".format
+        connection.execute(select(0))
         (sstable,) = node.sstables()
-        with sstable.open("rb") as file:
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        drop_from_page_cache(sstable)
         if subprocess.check_output(["fincore", "--noheadings", "--output=PAGES", sstable]).strip() != b"0":
             pytest.skip("this file system keeps its files in memory")
-        assert order_of_replies(connection, cold, hot) == [(1, [rows[0]]), (0, [rows[1500]])]
+        # A quick disk can finish a read before the node has stepped aside for it, so many cold rows are tried.
+        overtaken = 0
+        for cold in range(100, 3000, 100):
+            drop_from_page_cache(sstable)
+            replies = order_of_replies(connection, select(cold), select(0))
+            assert dict(replies) == {0: [rows[cold]], 1: [rows[0]]}
+            overtaken += replies[0][0] == 1
+        assert overtaken > 0
+
+
+def drop_from_page_cache(path):
+    with path.open("rb") as file:
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
