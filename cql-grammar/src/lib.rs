@@ -14,6 +14,8 @@ mod script;
 mod tests;
 mod token;
 
+use std::ops::Range;
+
 use nom::Finish;
 
 pub use ast::*;
@@ -28,6 +30,14 @@ pub const NESTING_MAX: usize = 64;
 /// How many tokens the text has. The size of its tree is in proportion, and counting allocates nothing.
 pub fn count_tokens(text: &str) -> usize {
     tokens(text).count()
+}
+
+/// Each constant in the text, with its place, whether or not the text parses.
+pub fn literals(text: &str) -> impl Iterator<Item = (Range<usize>, Literal<'_>)> {
+    tokens(text).filter_map(|input| {
+        let start = text.len() - input.rest.len();
+        Some((start..start + input.length, parser::literal_at(input)?))
+    })
 }
 
 fn tokens(text: &str) -> impl Iterator<Item = parser::Input<'_>> {

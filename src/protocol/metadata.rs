@@ -38,6 +38,10 @@ pub struct ResultMetadata {
 }
 
 impl ResultMetadata {
+    pub fn bytes(&self) -> usize {
+        self.specs.len()
+    }
+
     /// `columns` are the name and type of each column, all of one table.
     pub fn new<'a>(
         keyspace: &str,

@@ -19,6 +19,7 @@ mod select;
 mod statement;
 mod summarize;
 mod summary;
+mod templates;
 mod trace;
 mod write;
 

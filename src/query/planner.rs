@@ -28,6 +28,8 @@ pub struct BindMarker {
     pub ty: CqlType,
     /// Set for the list of `IF c IN ?`, the one collection that may hold nulls.
     pub nullable_items: bool,
+    /// Whether it is all of a term, so that its type is its receiver's and owes nothing to inference.
+    pub is_whole_term: bool,
 }
 
 impl<'a> Planner<'a> {

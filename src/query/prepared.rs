@@ -11,27 +11,24 @@
 //! 4. The statements' estimated sizes add up to no more than a sixteenth of `memory_limit`.
 //! 5. A password is kept only as its hash.
 
+use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use cql_grammar::{Parsed, Statement, without_passwords};
+use crossbeam_utils::CachePadded;
 use dashmap::DashMap;
 use md5::{Digest, Md5};
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::statement::{Planned, parse, planning_bytes};
+use super::statement::{Planned, kept_bytes, parse, planning_bytes};
 use super::{Call, Context, access};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, Striped};
 use crate::protocol::{ResultMetadata, response};
 use crate::require;
-
-/// An estimate of a plan's size: this much, and so many bytes for each of its text and metadata, or for a dense
-/// text half of what planning it takes.
-const PLAN_BYTES_MIN: usize = 1024;
-const PLAN_BYTES_PER_BYTE: usize = 16;
 
 pub struct Prepared {
     pub text: Arc<str>,
@@ -43,6 +40,10 @@ pub struct Prepared {
     /// The result metadata id, if every execution gives the same columns.
     pub columns_id: Option<[u8; 16]>,
 }
+
+/// A thread's own reference to a plan, whose count no other core touches.
+pub type PreparedRef = Arc<CachePadded<Arc<Prepared>>>;
+type ById = BuildHasherDefault<IdHasher>;
 
 struct Entry {
     text: Arc<str>,
@@ -58,7 +59,9 @@ struct Entry {
 
 #[derive(Default)]
 pub struct PreparedCache {
-    entries: DashMap<u128, Entry, BuildHasherDefault<IdHasher>>,
+    entries: DashMap<u128, Entry, ById>,
+    /// The plans that each thread has run since the last eviction or change of the schema.
+    recent: Striped<Mutex<HashMap<u128, PreparedRef, ById>>>,
     /// The sum of the entries' sizes. Held while adding or removing one.
     bytes: Mutex<usize>,
     /// How many plans have been made.
@@ -68,8 +71,7 @@ pub struct PreparedCache {
 impl PreparedCache {
     /// Prepares a statement, and appends the Prepared result to `out`.
     pub fn prepare(&self, context: &Context, text: &str, call: Call, out: &mut Vec<u8>) -> Result<()> {
-        let tree_bytes = planning_bytes(text);
-        call.memory.take(tree_bytes)?;
+        call.memory.take(planning_bytes(text))?;
         let parsed = parse(text)?;
         let keyspace = call.keyspace.filter(|_| relies_on_keyspace(&parsed));
         let planned = Planned::new(context, &parsed, keyspace)?;
@@ -79,7 +81,7 @@ impl PreparedCache {
         let hashed = access::without_clear_password(text, &parsed.statement, call.io, call.attempt)?;
         let text = hashed.as_deref().unwrap_or(text);
 
-        let bytes = PLAN_BYTES_MIN + (PLAN_BYTES_PER_BYTE * (text.len() + result.len())).max(tree_bytes / 2);
+        let bytes = kept_bytes(text, result.len());
         let capacity = context.settings.memory_limit / 16;
         require!(
             bytes <= capacity,
@@ -113,9 +115,22 @@ impl PreparedCache {
     }
 
     /// The statement, planned for the present schema.
-    pub fn get(&self, context: &Context, id: &[u8]) -> Result<Arc<Prepared>> {
-        let found = <[u8; 16]>::try_from(id).ok().and_then(|id| self.find(context, u128::from_be_bytes(id)));
-        found.ok_or_else(|| Error::Unprepared(id.to_vec()))
+    pub fn get(&self, context: &Context, id: &[u8]) -> Result<PreparedRef> {
+        let unprepared = || Error::Unprepared(id.to_vec());
+        let id = u128::from_be_bytes(id.try_into().map_err(|_| unprepared())?);
+        let is_current =
+            |prepared: &Prepared| prepared.planned.generation == context.engine.schema_generation();
+        let recent = self.recent.own();
+        if let Some(prepared) = recent.lock().get(&id).filter(|prepared| is_current(prepared)) {
+            return Ok(prepared.clone());
+        }
+        let prepared = PreparedRef::new(self.find(context, id).ok_or_else(unprepared)?.into());
+        // Checked under the stripe's lock, so that `forget_recent` cannot have passed by already.
+        let mut recent = recent.lock();
+        if is_current(&prepared) {
+            recent.insert(id, prepared.clone());
+        }
+        Ok(prepared)
     }
 
     fn find(&self, context: &Context, id: u128) -> Option<Arc<Prepared>> {
@@ -155,6 +170,11 @@ impl PreparedCache {
     /// To be called after each change of the schema.
     pub fn drop_plans(&self) {
         self.entries.iter_mut().for_each(|mut entry| entry.prepared = None);
+        self.forget_recent();
+    }
+
+    fn forget_recent(&self) {
+        self.recent.iter().for_each(|recent| drop(std::mem::take(&mut *recent.lock())));
     }
 
     /// Shrinks the cache to `target` bytes. What was executed since the last time goes last.
@@ -169,6 +189,7 @@ impl PreparedCache {
                 keep
             });
         }
+        self.forget_recent();
     }
 }
 

@@ -10,9 +10,10 @@ use smallvec::SmallVec;
 
 use super::execution::{Execution, Outcome, Reply};
 use super::planner::Planner;
-use super::prepared::{Prepared, PreparedCache};
+use super::prepared::{Prepared, PreparedCache, PreparedRef};
 use super::statement::{Plan, Planned, batch_operation, parse, planning_bytes};
 use super::summary::shown;
+use super::templates::{Plain, Templates};
 use super::{Call, Context, access, ddl, describe, write};
 use crate::base::Result;
 use crate::protocol::{
@@ -21,12 +22,10 @@ use crate::protocol::{
 use crate::types::Value;
 use crate::{invalid, require};
 
-/// A shorter statement is not worth weighing before it is parsed.
-const WEIGHED_TEXT_BYTES_MIN: usize = 1024;
-
 pub struct Processor {
     pub context: Context,
     pub(super) prepared: PreparedCache,
+    templates: Templates,
 }
 
 /// What a statement changed that connections must hear of.
@@ -37,7 +36,7 @@ pub enum Effect {
 
 impl Processor {
     pub fn new(context: Context) -> Self {
-        Self { context, prepared: PreparedCache::default() }
+        Self { context, prepared: PreparedCache::default(), templates: Templates::default() }
     }
 
     pub fn query(
@@ -47,15 +46,12 @@ impl Processor {
         mut call: Call,
         reply: &mut Reply,
     ) -> Result<Option<Effect>> {
-        if text.len() >= WEIGHED_TEXT_BYTES_MIN {
-            call.memory.take(planning_bytes(text))?;
-        }
         call.trace.note(|| format!("Parsing {}", shown(text)));
-        let parsed = parse(text)?;
+        let planned = self.templates.plan(&self.context, text, !parameters.values.is_empty(), &call)?;
         call.trace.note(|| "Preparing statement".into());
-        let planned = Planned::new(&self.context, &parsed, call.keyspace)?;
         call.begin(planned.operation, parameters)?;
-        let execution = self.execution(parameters, planned.bind(parameters, call.arena)?, &call);
+        let values = planned.literals.map_or_else(|| planned.bind(parameters, call.arena), Ok)?;
+        let execution = self.execution(parameters, values, &call);
         self.run(&planned, text, call.keyspace, &execution, reply)
     }
 
@@ -75,7 +71,7 @@ impl Processor {
         reply: &mut Reply,
     ) -> Result<Option<Effect>> {
         let prepared = self.prepared.get(&self.context, id)?;
-        let Prepared { planned, text, keyspace, columns_known, columns_id } = &*prepared;
+        let Prepared { planned, text, keyspace, columns_known, columns_id } = &***prepared;
         call.begin(planned.operation, parameters)?;
         let mut execution = self.execution(parameters, planned.bind(parameters, call.arena)?, &call);
         let is_current =
@@ -107,13 +103,13 @@ impl Processor {
                 BatchStatement::Prepared(id) => Member::Prepared(self.prepared.get(&self.context, id)?),
                 BatchStatement::Text(text) => {
                     call.memory.take(planning_bytes(text))?;
-                    Member::Text(Box::new(Planned::new(&self.context, &parse(text)?, call.keyspace)?))
+                    Member::Text(self.templates.plan(&self.context, text, !item.values.is_empty(), &call)?)
                 }
             });
         }
         let (mut statements, mut masked) = (SmallVec::<_, 32>::new(), false);
-        for (planned, item) in members.iter().map(Member::planned).zip(batch.items) {
-            planned.validate(item.values)?;
+        for (member, item) in members.iter().zip(batch.items) {
+            let (planned, values) = member.bound(item.values)?;
             let Plan::Write(plan) = &planned.plan else {
                 return Err(invalid!(
                     "Invalid statement in batch: only UPDATE, INSERT and DELETE statements are allowed."
@@ -124,7 +120,7 @@ impl Processor {
                 call.attempt.operation = batch_operation(batch.kind, true);
             }
             reply.warnings.extend_from_slice(&planned.warnings);
-            statements.push((plan, item.values));
+            statements.push((plan, values));
         }
         call.oversight.announce(*call.attempt);
         reply.warnings.sort_unstable();
@@ -213,6 +209,7 @@ impl Processor {
                 let outcome = ddl::run(&planner, statement, execution, reply);
                 if self.context.engine.schema_generation() != generation {
                     self.prepared.drop_plans();
+                    self.templates.forget();
                 }
                 outcome?
             }
@@ -226,17 +223,19 @@ impl Processor {
 }
 
 /// A statement of a BATCH message.
-enum Member {
-    Prepared(Arc<Prepared>),
-    Text(Box<Planned>),
+enum Member<'a> {
+    Prepared(PreparedRef),
+    Text(Plain<'a>),
 }
 
-impl Member {
-    fn planned(&self) -> &Planned {
-        match self {
-            Self::Prepared(prepared) => &prepared.planned,
-            Self::Text(planned) => planned,
-        }
+impl<'a> Member<'a> {
+    /// The plan, with the values that it runs on.
+    fn bound(&self, sent: &'a [Value<'a>]) -> Result<(&Planned, &'a [Value<'a>])> {
+        let (planned, literals) = match self {
+            Self::Prepared(prepared) => (&prepared.planned, None),
+            Self::Text(plain) => (&**plain, plain.literals),
+        };
+        Ok((planned, literals.map_or_else(|| planned.validate(sent).map(|()| sent), Ok)?))
     }
 }
 

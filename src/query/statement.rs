@@ -19,6 +19,9 @@ const MARKERS_MAX: usize = u16::MAX as usize;
 
 /// What a token of text takes in the syntax tree and the plan together, in the densest statements.
 const TOKEN_BYTES: usize = 128;
+/// What any plan takes, and what it takes for each byte of its text and metadata.
+const PLAN_BYTES_MIN: usize = 1024;
+const PLAN_BYTES_PER_BYTE: usize = 16;
 
 #[allow(clippy::large_enum_variant, reason = "a box would add a pointer to follow to every SELECT")]
 pub enum Plan {
@@ -43,6 +46,11 @@ pub struct Planned {
 /// An estimate of the memory that parsing and planning `text` takes.
 pub fn planning_bytes(text: &str) -> usize {
     TOKEN_BYTES * cql_grammar::count_tokens(text)
+}
+
+/// An estimate of the size of a plan that is kept. That of a dense text is half of what planning it takes.
+pub fn kept_bytes(text: &str, metadata_bytes: usize) -> usize {
+    PLAN_BYTES_MIN + (PLAN_BYTES_PER_BYTE * (text.len() + metadata_bytes)).max(planning_bytes(text) / 2)
 }
 
 pub fn parse(text: &str) -> Result<Parsed<'_>> {

@@ -39,6 +39,8 @@ const WARY_TIME_MAX: Duration = Duration::from_secs(1);
 
 /// The reply buffer keeps no more than this once it is sent.
 const OUTPUT_BYTES_KEPT: usize = 256 << 10;
+/// A turn ends once its replies are this large, so that they leave while the processor still has them cached.
+const TURN_BYTES: usize = OUTPUT_BYTES_KEPT / 2;
 /// Every connection may keep a reply buffer of this size.
 const OUTPUT_BYTES_FREE: usize = 2 << 10;
 
@@ -214,13 +216,13 @@ impl<'a> Connection<'a> {
 
     /// Answers the frames that have arrived, for at most one turn.
     fn take_frames(&mut self) {
-        let turn_started = Instant::now();
+        let (turn_started, earlier_bytes) = (Instant::now(), self.output.len());
         let mut now = turn_started;
         self.intake = loop {
             if !self.has_room() {
                 break Intake::Full;
             }
-            if now - turn_started > TURN {
+            if now - turn_started > TURN || self.output.len() > earlier_bytes + TURN_BYTES {
                 break Intake::Yielding;
             }
             match self

@@ -110,30 +110,38 @@ pub(super) fn is_call(input: Input<'_>) -> bool {
         }
 }
 
+fn string_content(text: &str) -> Cow<'_, str> {
+    if text.starts_with('$') { text[2..text.len() - 2].into() } else { unquote(text, "''") }
+}
+
 pub(super) fn string(input: Input<'_>) -> Parse<'_, Cow<'_, str>> {
-    let text = input.text();
     match input.token {
-        Token::StringLiteral if text.starts_with('$') => input.take(text[2..text.len() - 2].into()),
-        Token::StringLiteral => input.take(unquote(text, "''")),
+        Token::StringLiteral => input.take(string_content(input.text())),
         _ => input.expected("a string"),
     }
 }
 
 pub(super) fn literal(input: Input<'_>) -> Parse<'_, Literal<'_>> {
-    let text = input.text();
-    input.take(match input.token {
-        Token::StringLiteral => return string.map(Literal::String).parse(input),
-        Token::IntegerLiteral => Literal::Integer(text),
-        Token::FloatLiteral => Literal::Float(text),
-        Token::BooleanLiteral => Literal::Boolean(text.eq_ignore_ascii_case("true")),
-        Token::UuidLiteral => Literal::Uuid(text),
-        Token::HexLiteral => Literal::Hex(text),
-        Token::DurationLiteral => Literal::Duration(text),
+    literal_at(input).map_or_else(|| input.expected("a value"), |literal| input.take(literal))
+}
+
+/// The current token, if it is a constant.
+#[inline]
+pub(crate) fn literal_at(input: Input<'_>) -> Option<Literal<'_>> {
+    let text = || input.text();
+    Some(match input.token {
+        Token::StringLiteral => Literal::String(string_content(text())),
+        Token::IntegerLiteral => Literal::Integer(text()),
+        Token::FloatLiteral => Literal::Float(text()),
+        Token::BooleanLiteral => Literal::Boolean(text().eq_ignore_ascii_case("true")),
+        Token::UuidLiteral => Literal::Uuid(text()),
+        Token::HexLiteral => Literal::Hex(text()),
+        Token::DurationLiteral => Literal::Duration(text()),
         Token::Nan => Literal::Float("NaN"),
         Token::NegativeNan => Literal::Float("-NaN"),
         Token::Infinity => Literal::Float("Infinity"),
         Token::NegativeInfinity => Literal::Float("-Infinity"),
-        _ => return input.expected("a value"),
+        _ => return None,
     })
 }
 

@@ -28,7 +28,7 @@ pub struct RowView<'a> {
 
 impl<'a> RowView<'a> {
     /// The value of the column at `position` in the table.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, position: usize, arena: &'a Bump) -> Option<&'a [u8]> {
         let column = &self.table.columns[position];
         match column.kind {
@@ -40,7 +40,7 @@ impl<'a> RowView<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn cells(&self, position: usize) -> &'a [Cell<'a>] {
         let column = &self.table.columns[position];
         let row = if column.kind == ColumnKind::Static { Some(self.statics) } else { self.row };

@@ -26,6 +26,7 @@ mod tree;
 mod type_name;
 
 pub use access::RowView;
+pub use assign::constant_kind;
 pub use bind::Receiver;
 pub use function::add;
 pub use mask::{masked_value, plan_mask};

@@ -129,7 +129,7 @@ impl Selector {
 
     /// Scratch memory comes from the execution's arena. A scan passes `Execution { arena, ..*execution }` with
     /// an arena that it resets between rows.
-    #[inline]
+    #[inline(always)]
     pub fn evaluate<'a>(&'a self, row: &RowView<'a>, execution: &Execution<'a>) -> Result<Option<&'a [u8]>> {
         match self.expr.0 {
             Node::Column(position) => Ok(row.value(position, execution.arena)),

@@ -51,6 +51,11 @@ impl Expr {
         {
             binder.planner.extension(refusal)?;
         }
+        if let Term::Marker(marker) = term
+            && let Some(marker) = &mut planner.markers[marker.index]
+        {
+            marker.is_whole_term = true;
+        }
         Ok(expr)
     }
 
@@ -58,8 +63,13 @@ impl Expr {
     pub fn plan_marker(planner: &mut Planner, marker: &Marker, receiver: Receiver) -> Self {
         let Receiver { table, name, ty, .. } = receiver;
         let name = marker.name.as_deref().map_or_else(|| name.to_string(), str::to_owned);
-        planner.markers[marker.index] =
-            Some(BindMarker { table: table.clone(), name, ty: ty.clone(), nullable_items: false });
+        planner.markers[marker.index] = Some(BindMarker {
+            table: table.clone(),
+            name,
+            ty: ty.clone(),
+            nullable_items: false,
+            is_whole_term: false,
+        });
         Self(if ty.contains(&|ty| matches!(ty, CqlType::Set { .. } | CqlType::Map { .. })) {
             Node::SortedMarker(marker.index, Box::new(ty.clone()))
         } else {
