@@ -182,7 +182,7 @@ impl Awaited {
         let (job, slot) = (self.0.clone(), slot.clone());
         let scan = match operation {
             Operation::Scan | Operation::Aggregate => job.service.scans.clone().acquire_owned().await.ok(),
-            Operation::Password => Some(job.service.logins.turn(&job.session).await?),
+            Operation::Password => Some(job.service.logins.turn(job.session.user.is_some()).await?),
             _ => None,
         };
         let run = move || {

@@ -14,15 +14,12 @@ use std::time::Duration;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Service;
-use super::session::Session;
 use crate::auth::{User, Verifier};
-use crate::base::settings::Authenticator;
 use crate::base::{Error, Io, Result};
-use crate::malformed;
-use crate::protocol::{Attempt, Opcode, Operation, response};
+use crate::protocol::{Attempt, Operation, response};
 
 /// Drivers choose how to log in by this name.
-const AUTHENTICATOR: &str = "org.apache.cassandra.auth.PasswordAuthenticator";
+pub const AUTHENTICATOR: &str = "org.apache.cassandra.auth.PasswordAuthenticator";
 
 const CORES_PER_LOGIN: usize = 4;
 /// A driver has given up by then.
@@ -47,40 +44,15 @@ impl Default for Logins {
 }
 
 impl Logins {
-    /// Waits until a request of the session may hash a password.
-    pub async fn turn(&self, session: &Session) -> Result<OwnedSemaphorePermit> {
-        let turns = if session.user.is_some() { &self.statement_turns } else { &self.login_turns };
+    /// Waits until a request may hash a password.
+    pub async fn turn(&self, is_logged_in: bool) -> Result<OwnedSemaphorePermit> {
+        let turns = if is_logged_in { &self.statement_turns } else { &self.login_turns };
         match tokio::time::timeout(TURN_WAIT_MAX, turns.clone().acquire_owned()).await {
             Ok(Ok(turn)) => Ok(turn),
             _ => {
                 Err(Error::Overloaded("Too many passwords are waiting to be hashed. Try again later".into()))
             }
         }
-    }
-}
-
-impl Session {
-    /// Whether the client still has to log in, now or after STARTUP.
-    pub fn awaits_login(&self, service: &Service) -> bool {
-        service.context().settings.authenticator == Authenticator::Password && self.user.is_none()
-    }
-
-    /// Checks a message that follows STARTUP.
-    pub fn admit_after_startup(&self, service: &Service, opcode: Opcode) -> Result<()> {
-        match (opcode == Opcode::AuthResponse, self.awaits_login(service)) {
-            (false, true) => Err(malformed!("Unexpected message {opcode}, expecting SASL_RESPONSE")),
-            (true, false) => Err(malformed!("Unexpected message AUTH_RESPONSE, no login was asked for")),
-            _ => Ok(()),
-        }
-    }
-
-    /// Writes the reply to STARTUP.
-    pub fn greet(&self, service: &Service, out: &mut Vec<u8>) -> Opcode {
-        if !self.awaits_login(service) {
-            return Opcode::Ready;
-        }
-        response::authenticate(out, AUTHENTICATOR);
-        Opcode::Authenticate
     }
 }
 

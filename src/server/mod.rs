@@ -40,7 +40,11 @@ const EVENTS_MAX: usize = 1024;
 /// How long connections get to finish their requests when the node stops.
 const DRAIN_TIME: Duration = Duration::from_secs(5);
 
-/// Scans and aggregates may take one in this many threads of the blocking pool. Its other threads stay free for short waits.
+/// The blocking pool has a thread for so much of `memory_limit`, since each one's part-used heap pages take a megabyte.
+const MEMORY_PER_BLOCKING_THREAD: usize = 8 << 20;
+const BLOCKING_THREADS_MIN: usize = 16;
+const BLOCKING_THREADS_MAX: usize = 64;
+/// Scans and aggregates may take one in this many of them. The others stay free for short waits.
 const THREADS_PER_SCAN: usize = 4;
 
 /// The most that a connection's buffers keep while it is idle, if it is one of those that may keep any.
@@ -64,9 +68,8 @@ struct Service {
     tls: Option<Tls>,
 }
 
-/// The size of the blocking pool. A thread's part-used heap pages take over a megabyte, so it follows the limit.
 pub fn blocking_threads(settings: &Settings) -> usize {
-    (settings.memory_limit / (8 << 20)).clamp(16, 64)
+    (settings.memory_limit / MEMORY_PER_BLOCKING_THREAD).clamp(BLOCKING_THREADS_MIN, BLOCKING_THREADS_MAX)
 }
 
 impl Service {

@@ -16,6 +16,7 @@ use super::inbox::too_big;
 use super::slow_log::Report;
 use super::{SMALL_FRAME_BYTES_MAX, Service, login};
 use crate::auth::User;
+use crate::base::settings::Authenticator;
 use crate::base::{Error, Io, Kept, Lease, Result};
 use crate::malformed;
 use crate::protocol::{Attempt, Compression, Framing, HEADER_BYTES, Header, Opcode, Request, response};
@@ -105,6 +106,29 @@ struct Exchange<'a> {
 }
 
 impl Session {
+    /// Whether the client still has to log in, now or after STARTUP.
+    pub fn awaits_login(&self, service: &Service) -> bool {
+        service.context().settings.authenticator == Authenticator::Password && self.user.is_none()
+    }
+
+    /// Checks a message that follows STARTUP.
+    pub fn admit_after_startup(&self, service: &Service, opcode: Opcode) -> Result<()> {
+        match (opcode == Opcode::AuthResponse, self.awaits_login(service)) {
+            (false, true) => Err(malformed!("Unexpected message {opcode}, expecting SASL_RESPONSE")),
+            (true, false) => Err(malformed!("Unexpected message AUTH_RESPONSE, no login was asked for")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Writes the reply to STARTUP.
+    pub fn greet(&self, service: &Service, out: &mut Vec<u8>) -> Opcode {
+        if !self.awaits_login(service) {
+            return Opcode::Ready;
+        }
+        response::authenticate(out, login::AUTHENTICATOR);
+        Opcode::Authenticate
+    }
+
     /// Whether the handshake and any login are over. Until then large requests are refused, and end the connection.
     pub fn is_ready(&self, service: &Service) -> bool {
         self.started && !self.awaits_login(service)
@@ -207,7 +231,13 @@ impl Session {
     ) {
         if matches!(header.opcode(), Ok(Opcode::Query | Opcode::Prepare | Opcode::Execute | Opcode::Batch)) {
             let summary = || self.summary(service, header, body);
-            service.slow_log.statement(service.context(), self, elapsed, report, summary);
+            service.slow_log.statement(
+                service.context(),
+                (self.client, self.keyspace.as_deref()),
+                elapsed,
+                report,
+                summary,
+            );
         }
     }
 

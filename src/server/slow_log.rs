@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::session::Session;
 use crate::base::Settings;
 use crate::protocol::Operation;
 use crate::query::{Context, ReadTotals, Summary};
@@ -52,7 +51,7 @@ impl SlowLog {
     pub fn statement(
         &self,
         context: &Context,
-        session: &Session,
+        (client, keyspace): (Option<SocketAddr>, Option<&str>),
         elapsed: Duration,
         report: Report,
         summary: impl FnOnce() -> Option<Summary>,
@@ -67,8 +66,8 @@ impl SlowLog {
         tracing::warn!(
             query = text,
             values = (is_read && !values.is_empty()).then(|| values.join(", ")),
-            keyspace = session.keyspace.as_deref(),
-            client = session.client.map(display),
+            keyspace,
+            client = client.map(display),
             live_rows = totals.live_rows,
             tombstones = totals.tombstones,
             sstables = totals.sstables,

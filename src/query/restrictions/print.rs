@@ -1,6 +1,7 @@
 //! Writes restrictions back as CQL, with their bound values, for the tombstone warning.
 
 use cql_grammar::quote_name;
+use itertools::Itertools;
 
 use super::Restrictions;
 use super::operand::{Operand, Values};
@@ -13,10 +14,6 @@ use crate::types::{CqlType, Value};
 
 fn literal(ty: &CqlType, value: Value) -> String {
     ty.literal(if let Value::Bytes(bytes) = value { Some(bytes) } else { None })
-}
-
-fn commas(items: impl Iterator<Item = String>) -> String {
-    items.collect::<Vec<_>>().join(", ")
 }
 
 impl Restrictions {
@@ -33,7 +30,7 @@ impl Restrictions {
 
     fn print(&self, restriction: &Restriction, execution: &Execution, out: &mut Vec<String>) -> Result<()> {
         let columns = restriction.columns(&self.table);
-        let names = commas(columns.iter().map(|column| quote_name(&column.name).into()));
+        let names = columns.iter().map(|column| quote_name(&column.name)).join(", ");
         let subject = match restriction.form {
             Form::Column => names,
             Form::Tuple => format!("({names})"),
@@ -42,7 +39,7 @@ impl Restrictions {
         let values = |values: &Values| match restriction.form {
             Form::Column => literal(&columns[0].ty, values[0]),
             Form::Tuple => {
-                format!("({})", commas(columns.iter().zip(values).map(|(c, &v)| literal(&c.ty, v))))
+                format!("({})", columns.iter().zip(values).map(|(c, &v)| literal(&c.ty, v)).join(", "))
             }
             Form::Token => literal(&CqlType::BigInt, values[0]),
         };
@@ -51,7 +48,7 @@ impl Restrictions {
             Test::Equal(value) => out.push(format!("{subject} = {}", operand(value)?)),
             Test::In(_) | Test::InList(_) => {
                 let choices = restriction.choices(&self.table, execution)?;
-                out.push(format!("{subject} IN ({})", commas(choices.iter().map(values))));
+                out.push(format!("{subject} IN ({})", choices.iter().map(values).join(", ")));
             }
             Test::Slice { lower, upper } => {
                 for (comparison, value) in Bound::comparisons(lower, upper) {

@@ -40,6 +40,8 @@ use nearest::NearestOrder;
 use ordering::Ordering;
 use selection::Selection;
 
+const NO_LIMIT: u64 = u64::MAX;
+
 pub struct SelectPlan {
     table: Arc<Table>,
     /// `None` for a table of the node's own, whose rows are computed for each execution.

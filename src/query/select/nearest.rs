@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use cql_grammar::OrderBy;
 
-use super::SelectPlan;
-use super::run::NO_LIMIT;
+use super::{NO_LIMIT, SelectPlan};
 use crate::base::Result;
 use crate::protocol::Consistency;
 use crate::query::execution::Execution;

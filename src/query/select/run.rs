@@ -2,12 +2,12 @@
 
 use cql_grammar::quote_name;
 
-use super::SelectPlan;
 use super::grouping::Grouping;
 use super::page::Page;
 use super::paging::{Cursor, PagingState, bad_state};
 use super::resume::Remainder;
 use super::scan::{Scan, StaticRow};
+use super::{NO_LIMIT, SelectPlan};
 use crate::base::Result;
 use crate::protocol::Consistency;
 use crate::query::execution::{Execution, Outcome, Reply};
@@ -18,7 +18,6 @@ use crate::system::Wanted;
 use crate::types::Value;
 use crate::{invalid, require};
 
-pub(super) const NO_LIMIT: u64 = u64::MAX;
 /// A query with more selectors than this is not run on a network thread.
 const SELECTORS_INLINE_MAX: usize = 512;
 

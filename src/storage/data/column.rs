@@ -19,7 +19,8 @@ use crate::types::{self, CqlType, KeyBuf};
 impl<'a> Cell<'a> {
     /// An element of a set (`value` is empty) or an entry of a map; or its tombstone, by the stamp.
     pub fn keyed(column: &Column, key: &[u8], value: &'a [u8], stamp: Stamp, arena: &'a Bump) -> Self {
-        let key_type = key_type(&column.ty).expect("only sets and maps have keyed cells");
+        let (key_type, _) =
+            types::collection::keyed(&column.ty).expect("only sets and maps have keyed cells");
         let mut path = KeyBuf::new();
         key_type.encode_ordered(key, &mut path);
         let value = if key_type.is_decodable() {
@@ -64,13 +65,6 @@ impl<'a> Cell<'a> {
         let (rest, length) = self.value.split_last_chunk().unwrap_or((&[], &[0; 4]));
         let (value, key) = rest.split_at(rest.len().saturating_sub(u32::from_be_bytes(*length) as usize));
         (key, value)
-    }
-}
-
-fn key_type(ty: &CqlType) -> Option<&CqlType> {
-    match ty {
-        CqlType::Set { element: key, .. } | CqlType::Map { key, .. } => Some(key),
-        _ => None,
     }
 }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::block_codec::{expand, shared_length};
-use super::page_file::Handle;
+use super::handle::Handle;
 use crate::base::prefetch;
 use crate::storage::data::fragment::is_fragment;
 use crate::storage::data::key::{is_row_key, ring_position};

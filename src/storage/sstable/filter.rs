@@ -6,7 +6,8 @@ use fastbloom::BloomFilter;
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Page, Shelf};
-use super::page_file::{Handle, PageFile, PageWriter};
+use super::handle::Handle;
+use super::page_file::{PageFile, PageWriter};
 use crate::base::{Io, Result};
 use crate::storage::data::key::{Partition, ring_position};
 

@@ -7,6 +7,7 @@ mod cache;
 mod compression;
 mod cursor;
 mod filter;
+mod handle;
 mod page_file;
 mod salvage;
 mod section;
@@ -14,6 +15,7 @@ mod section_writer;
 mod shape;
 mod side_file;
 mod vector_file;
+mod vector_layout;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -37,7 +39,8 @@ use crate::base::{Result, Second};
 use crate::schema::{IndexId, Table};
 use crate::storage::data::order::Lane;
 use block::Contents;
-use page_file::{Handle, PageFile};
+use handle::Handle;
+use page_file::PageFile;
 use section::Layout;
 use shape::Shape;
 

@@ -6,17 +6,18 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use rustix::io::Errno;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use super::block::{Block, Contents};
 use super::cache::PageCache;
 use super::compression::{Compressor, decompress, is_codec};
+use super::handle::Handle;
 use crate::base::fs::{AtPath, File, FileSystem};
 use crate::base::{Error, Io, Result};
 use crate::schema::Compression;
 use crate::storage::courtesy::give_way;
-use crate::storage::data::varint::{put_varint, take_array, take_varint, try_varint};
+use crate::storage::data::varint::take_array;
 use crate::storage::document;
 
 const MAGIC: &[u8; 8] = b"ILIONSST";
@@ -25,29 +26,6 @@ const FOOTER_BYTES: usize = 28;
 const CHECKSUM_BYTES: usize = 4;
 const BUFFER_BYTES: usize = 256 << 10;
 const SEARCH_BYTES: usize = 4 << 10;
-
-/// The offset and length of a stored page.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Handle(pub(super) u64, pub(super) u32);
-
-impl Handle {
-    pub fn encode(self) -> Vec<u8> {
-        let mut out = Vec::new();
-        put_varint(&mut out, self.0);
-        put_varint(&mut out, self.1.into());
-        out
-    }
-
-    #[inline]
-    pub fn decode(mut bytes: &[u8]) -> Self {
-        Self(take_varint(&mut bytes), take_varint(&mut bytes) as u32)
-    }
-
-    pub fn try_decode(mut bytes: &[u8]) -> Option<Self> {
-        let handle = Self(try_varint(&mut bytes)?, try_varint(&mut bytes)?.try_into().ok()?);
-        bytes.is_empty().then_some(handle)
-    }
-}
 
 /// Seeded with the offset, so that a page in the wrong place fails too.
 fn checksum(offset: u64, bytes: &[u8]) -> [u8; CHECKSUM_BYTES] {

@@ -11,7 +11,7 @@ use super::filter::Filter;
 use super::page_file::{PageFile, PageWriter};
 use super::section::{Layout, Section};
 use super::section_writer::SectionWriter;
-use super::vector_file::VectorLayout;
+use super::vector_layout::VectorLayout;
 use crate::base::fs::FileSystem;
 use crate::base::{Result, prefetch};
 use crate::schema::{Compression, IndexId};

@@ -3,42 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::page_file::{Handle, PageWriter};
+use super::page_file::PageWriter;
 use super::side_file::{SideDescription, SideFile};
+use super::vector_layout::{FORMAT, SegmentLayout, VectorLayout};
 use crate::base::fs::FileSystem;
 use crate::base::{Io, Result};
 use crate::schema::{Compression, VectorOptions};
 use crate::storage::vectors::{Segment, SegmentBuilder};
-
-/// Names the way in which vectors are rounded and stored. A file of another format is built again.
-const FORMAT: u32 = 1;
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct VectorLayout {
-    format: u32,
-    segments: Vec<SegmentLayout>,
-    /// Whether a segment that is worth a graph was written without one.
-    awaits_links: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-struct SegmentLayout {
-    pages: [Handle; 2],
-    vectors: u32,
-    is_linked: bool,
-}
-
-impl VectorLayout {
-    pub(super) fn is_known(&self) -> bool {
-        self.format == FORMAT
-    }
-
-    pub(super) fn pages(&self) -> impl Iterator<Item = Handle> {
-        self.segments.iter().flat_map(|segment| segment.pages)
-    }
-}
 
 impl SideFile {
     /// How many vectors each segment has.
