@@ -12,6 +12,8 @@ const HUGE_PAGES_LIMIT_MIN: usize = 1 << 30;
 const HUGE_PAGES_DATA_MIN: usize = 16 << 20;
 const CHECK_PERIOD: Duration = Duration::from_millis(250);
 
+/// What a flush or a compaction frees is soon wanted again, and a request stalls while a huge page is zeroed.
+const HUGE_PURGE_DELAY_MILLIS: c_long = 30_000;
 const PURGE_DELAY_MILLIS: c_long = 25;
 const PURGE_KIBIBYTES: c_long = 64;
 
@@ -21,6 +23,8 @@ pub fn fit_allocator(memory_limit: usize) {
         // only after seconds.
         mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, PURGE_KIBIBYTES);
         mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, PURGE_DELAY_MILLIS);
+    } else {
+        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, HUGE_PURGE_DELAY_MILLIS);
     }
 }
 
