@@ -220,7 +220,7 @@ def test_a_cache_miss_does_not_hold_up_its_connection(new_node):
         drop_from_page_cache(sstable)
         if subprocess.check_output(["fincore", "--noheadings", "--output=PAGES", sstable]).strip() != b"0":
             pytest.skip("this file system keeps its files in memory")
-        # A quick disk can finish a read before the node has stepped aside for it, so many cold rows are tried.
+        # A quick disk can finish a read before the node has stepped aside for it, so many rows are tried.
         overtaken = 0
         for cold in range(100, 3000, 100):
             drop_from_page_cache(sstable)
