@@ -8,6 +8,8 @@ pub struct MemorySource<'v> {
     pub memtable: &'v Memtable,
     pub dead_rows_drive: bool,
     ahead: Ahead,
+    /// The scan has left a bucket whose deletions reach further, as they can where partitions share a token.
+    has_left_deletions: bool,
 }
 
 /// What a scan last found in the memtable. It stands for all positions up to its own, as of that moment.
@@ -19,7 +21,7 @@ enum Ahead {
 
 impl<'v> MemorySource<'v> {
     pub fn new(memtable: &'v Memtable, dead_rows_drive: bool) -> Self {
-        Self { memtable, dead_rows_drive, ahead: Ahead::Unknown }
+        Self { memtable, dead_rows_drive, ahead: Ahead::Unknown, has_left_deletions: false }
     }
 
     /// The first key at or after `from` in the lanes that drive.
@@ -37,7 +39,9 @@ impl<'v> MemorySource<'v> {
             let position = match &self.ahead {
                 Ahead::Nothing => return None,
                 Ahead::Bucket(_, bucket) if first(bucket, lanes, from).is_some() => break,
-                Ahead::Bucket(position, _) => {
+                Ahead::Bucket(position, bucket) => {
+                    let all = lanes.map(|(lane, seek, _)| (lane, seek, true));
+                    self.has_left_deletions |= first(bucket, all, from).is_some();
                     position.checked_add(1).map(|next| next.max(ring_position(from)))
                 }
                 Ahead::Unknown => Some(ring_position(from)),
@@ -52,14 +56,19 @@ impl<'v> MemorySource<'v> {
         }
     }
 
+    /// Whether there may be deletions at the positions that [`Self::first_key`] has passed over.
+    #[inline]
+    pub fn may_hide_passed_rows(&self) -> bool {
+        self.has_left_deletions || self.memtable.has_dead_buckets()
+    }
+
     #[inline]
     pub fn snapshot(&self, partition: Partition) -> Option<Bucket> {
         let position = ring_position(partition.encoded());
         match &self.ahead {
             Ahead::Bucket(found, bucket) if *found == position => Some(bucket.clone()),
             Ahead::Unknown => self.memtable.bucket(position),
-            // The scan passed this position over, so it can only have a bucket with no live row.
-            _ if !self.memtable.has_dead_buckets() => None,
+            _ if !self.may_hide_passed_rows() => None,
             _ => self.memtable.bucket(position),
         }
     }

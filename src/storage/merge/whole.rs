@@ -16,16 +16,16 @@ use crate::types::KeyBuf;
 impl Merge<'_> {
     /// The end of the first part of a window, if there is one, in which no memtable has anything.
     pub fn runs_alone_until(&mut self, window: &Window) -> Option<KeyBuf> {
-        let mut end = window.end;
+        let mut end = KeyBuf::from(window.end);
         for memory in &mut self.memories {
-            let memtable = memory.memtable;
-            end = memory.first_key(window.start, false).map_or(end, |key| end.min(&key[..TOKEN_BYTES]));
-            // The look above passes over partitions that have only deletions.
-            if memtable.has_dead_buckets() {
+            if let Some(key) = memory.first_key(window.start, false) {
+                end = end.min(key[..TOKEN_BYTES].into());
+            }
+            if window.start >= &end[..] || memory.may_hide_passed_rows() {
                 return None;
             }
         }
-        (window.start < end).then(|| end.into())
+        Some(end)
     }
 
     /// Walks a window that [`Self::runs_alone_until`] has allowed. Returns false if the visitor stopped it.
