@@ -90,7 +90,7 @@ impl PreparedCache {
         );
         let mut total = self.bytes.lock();
         let shape = xxh3_64(&result);
-        let (mut replaced_bytes, mut reshaped) = (0, false);
+        let (mut replaced_bytes, mut reshaped, mut used) = (0, false, false);
         if let Some(old) = self.entries.get(&id) {
             require!(
                 *old.text == *text
@@ -98,12 +98,13 @@ impl PreparedCache {
                 "MD5 hash collision: another query with the same hash was already prepared"
             );
             (replaced_bytes, reshaped) = (old.bytes, old.reshaped || old.shape != shape);
+            used = old.used.load(Relaxed);
         }
         if *total - replaced_bytes + bytes > capacity {
             self.evict(context, &mut total, (capacity - bytes) / 4 * 3);
         }
         let (text, keyspace) = (text.into(), keyspace.map(Arc::from));
-        let entry = Entry { text, keyspace, shape, reshaped, prepared: None, bytes, used: false.into() };
+        let entry = Entry { text, keyspace, shape, reshaped, prepared: None, bytes, used: used.into() };
         *total += bytes;
         *total -= self.entries.insert(id, entry).map_or(0, |old| old.bytes);
         context.metrics.prepared_statements.set(self.entries.len() as f64);

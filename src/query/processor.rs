@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::execution::{Execution, Outcome, Reply};
 use super::planner::Planner;
 use super::prepared::{Prepared, PreparedCache, PreparedRef};
-use super::statement::{Plan, Planned, batch_operation, parse, planning_bytes};
+use super::statement::{Plan, Planned, batch_operation, parse};
 use super::summary::shown;
 use super::templates::{Plain, Templates};
 use super::{Call, Context, access, ddl, describe, write};
@@ -102,7 +102,6 @@ impl Processor {
             members.push(match item.statement {
                 BatchStatement::Prepared(id) => Member::Prepared(self.prepared.get(&self.context, id)?),
                 BatchStatement::Text(text) => {
-                    call.memory.take(planning_bytes(text))?;
                     Member::Text(self.templates.plan(&self.context, text, !item.values.is_empty(), &call)?)
                 }
             });

@@ -10,7 +10,7 @@
 //! 2. A template gives its statement's answer. Each of its markers is a whole term of a known type, and planning
 //!    looks at no such term's value.
 //! 3. A literal that does not parse sends its statement the ordinary way, which words the error.
-//! 4. A plan runs only under the schema generation that it was made for, and none outlasts a schema change.
+//! 4. A plan runs only under the schema generation that it was made for, and none pins a dropped table.
 
 use std::collections::HashMap;
 use std::ops::Deref;
@@ -26,8 +26,6 @@ use super::{Call, Context};
 use crate::base::{Result, Striped};
 use crate::types::Value;
 
-/// A shorter statement is not worth weighing before it is parsed.
-const WEIGHED_TEXT_BYTES_MIN: usize = 1024;
 /// A statement with a longer form is planned each time.
 const FORM_BYTES_MAX: usize = 16 << 10;
 /// All templates together may take this fraction of `memory_limit`.
@@ -85,11 +83,10 @@ impl Templates {
         if let Some(plain) =
             known.flatten().zip(form.as_ref()).and_then(|(planned, form)| form.bind(planned, call))
         {
+            call.memory.take(form.as_ref().map_or(0, Form::bytes))?;
             return Ok(plain);
         }
-        if text.len() >= WEIGHED_TEXT_BYTES_MIN {
-            call.memory.take(planning_bytes(text))?;
-        }
+        call.memory.take(planning_bytes(text))?;
         let planned = Arc::new(Planned::new(context, &parse(text)?, call.keyspace)?);
         if let Some(form) = form.filter(|_| !is_known && !matches!(planned.plan, Plan::Direct)) {
             self.learn(context, &form, &planned, call.keyspace);
@@ -154,6 +151,11 @@ impl<'a> Form<'a> {
         }
         copy(&mut key, text.len(), text.len())?;
         Some(Self { key, literals })
+    }
+
+    /// What it takes of the arena, where a list that has doubled leaves its smaller copies, and its values.
+    fn bytes(&self) -> usize {
+        self.key.capacity() + self.literals.capacity() * (2 * size_of::<Literal>() + size_of::<Value>())
     }
 
     fn with_markers(&self) -> String {

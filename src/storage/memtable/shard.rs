@@ -24,6 +24,8 @@ const BUCKET_OVERHEAD: isize = 32;
 const WARMED_BUCKETS: usize = 32;
 /// A shard reports its memory once that has changed by this share, so that writers seldom touch the shared counts.
 const UNREPORTED_SHARE: isize = 64;
+/// Its own count runs high, since repeated postings are refunded only to the memtable.
+const UNREPORTED_BYTES_MAX: isize = 16 << 10;
 
 #[derive(Default)]
 pub struct Shard {
@@ -72,7 +74,7 @@ impl Shard {
     #[inline]
     pub fn report(&mut self) -> Option<isize> {
         let gained = self.bytes - self.reported_bytes;
-        (gained.abs() > self.bytes / UNREPORTED_SHARE).then(|| {
+        (gained.abs() > UNREPORTED_BYTES_MAX.min(self.bytes / UNREPORTED_SHARE)).then(|| {
             self.reported_bytes = self.bytes;
             gained
         })
