@@ -98,9 +98,9 @@ impl Shared {
         if let Err(error) = rustix::process::nice(COMPACTION_NICENESS) {
             tracing::debug!("Compaction keeps its priority: {error}");
         }
-        let (mut compactor, mut last_failure) = (Compactor::default(), None);
+        let mut compactor = Compactor::default();
         let (mut next_tidying, mut next_expiry) = (Instant::now(), Instant::now());
-        while self.is_running() {
+        self.repeat("A compaction", &self.compaction_wanted, || {
             let mut tidied = Ok(());
             // Retirements wait for the tick, so that a burst of DROPs does not compete with their snapshots.
             if next_tidying <= Instant::now() {
@@ -112,28 +112,24 @@ impl Shared {
                 tidied = tidied.and(expire_snapshots(&self.catalog));
                 next_expiry = Instant::now() + SNAPSHOT_CHECK;
             }
-            match compactor.turn(&self.catalog, &self.log).and_then(|has_worked| tidied.map(|()| has_worked))
-            {
-                Ok(true) => {}
-                Ok(false) => self.compaction_wanted.wait(TICK),
-                Err(error) => {
-                    let earlier = last_failure.replace(error.to_string());
-                    self.report("A compaction", &error, earlier.as_ref());
-                    self.pause();
-                }
-            }
-        }
+            compactor.turn(&self.catalog, &self.log).and_then(|has_worked| tidied.map(|()| has_worked))
+        });
     }
 
     fn keep_views(&self) {
+        self.repeat("A view's build or sweep", &self.views_wanted, || materialized::tend(self));
+    }
+
+    /// Takes turns until the engine stops. A turn tells whether it found work; if not, the next waits to be `wanted`.
+    fn repeat(&self, work: &str, wanted: &Signal, mut turn: impl FnMut() -> Result<bool>) {
         let mut last_failure = None;
         while self.is_running() {
-            match materialized::tend(self) {
+            match turn() {
                 Ok(true) => {}
-                Ok(false) => self.views_wanted.wait(TICK),
+                Ok(false) => wanted.wait(TICK),
                 Err(error) => {
                     let earlier = last_failure.replace(error.to_string());
-                    self.report("A view's build or sweep", &error, earlier.as_ref());
+                    self.report(work, &error, earlier.as_ref());
                     self.pause();
                 }
             }
