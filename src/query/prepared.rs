@@ -71,7 +71,8 @@ pub struct PreparedCache {
 impl PreparedCache {
     /// Prepares a statement, and appends the Prepared result to `out`.
     pub fn prepare(&self, context: &Context, text: &str, call: Call, out: &mut Vec<u8>) -> Result<()> {
-        call.memory.take(planning_bytes(text))?;
+        let tree_bytes = planning_bytes(text);
+        call.memory.take(tree_bytes)?;
         let parsed = parse(text)?;
         let keyspace = call.keyspace.filter(|_| relies_on_keyspace(&parsed));
         let planned = Planned::new(context, &parsed, keyspace)?;
@@ -81,7 +82,7 @@ impl PreparedCache {
         let hashed = access::without_clear_password(text, &parsed.statement, call.io, call.attempt)?;
         let text = hashed.as_deref().unwrap_or(text);
 
-        let bytes = kept_bytes(text, result.len());
+        let bytes = kept_bytes(text.len() + result.len(), tree_bytes);
         let capacity = context.settings.memory_limit / 16;
         require!(
             bytes <= capacity,

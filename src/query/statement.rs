@@ -49,8 +49,8 @@ pub fn planning_bytes(text: &str) -> usize {
 }
 
 /// An estimate of the size of a plan that is kept. That of a dense text is half of what planning it takes.
-pub fn kept_bytes(text: &str, metadata_bytes: usize) -> usize {
-    PLAN_BYTES_MIN + (PLAN_BYTES_PER_BYTE * (text.len() + metadata_bytes)).max(planning_bytes(text) / 2)
+pub fn kept_bytes(text_and_metadata_bytes: usize, planning_bytes: usize) -> usize {
+    PLAN_BYTES_MIN + (PLAN_BYTES_PER_BYTE * text_and_metadata_bytes).max(planning_bytes / 2)
 }
 
 pub fn parse(text: &str) -> Result<Parsed<'_>> {

@@ -30,6 +30,8 @@ use crate::types::Value;
 const FORM_BYTES_MAX: usize = 16 << 10;
 /// All templates together may take this fraction of `memory_limit`.
 const MEMORY_DIVISOR: usize = 128;
+/// What a form without a template takes, beside its key.
+const ENTRY_BYTES: usize = 64;
 
 /// These bytes are in no UTF-8. One ends the keyspace at the start of a form, and the others stand for literals.
 const KEYSPACE_END: u8 = 0xFF;
@@ -75,26 +77,37 @@ impl Templates {
         has_values: bool,
         call: &Call<'a>,
     ) -> Result<Plain<'a>> {
-        let form = Form::new(text, has_values, call);
-        let known = form.as_ref().and_then(|form| self.0.own().lock().forms.get(&form.key[..]).cloned());
-        let is_stale = |planned: &Planned| planned.generation != context.engine.schema_generation();
-        let known = known.filter(|known| !known.as_deref().is_some_and(is_stale));
-        let is_known = known.is_some();
-        if let Some(plain) =
-            known.flatten().zip(form.as_ref()).and_then(|(planned, form)| form.bind(planned, call))
-        {
-            call.memory.take(form.as_ref().map_or(0, Form::bytes))?;
-            return Ok(plain);
+        let mut new_form = None;
+        if let Some(form) = Form::new(text, has_values, call) {
+            let known = self.0.own().lock().forms.get(&form.key[..]).cloned();
+            match known {
+                Some(Some(template)) if template.generation == context.engine.schema_generation() => {
+                    if let Some(plain) = form.bind(template, call) {
+                        call.memory.take(form.bytes())?;
+                        return Ok(plain);
+                    }
+                }
+                Some(None) => {}
+                Some(Some(_)) | None => new_form = Some(form),
+            }
         }
-        call.memory.take(planning_bytes(text))?;
+        let tree_bytes = planning_bytes(text);
+        call.memory.take(tree_bytes)?;
         let planned = Arc::new(Planned::new(context, &parse(text)?, call.keyspace)?);
-        if let Some(form) = form.filter(|_| !is_known && !matches!(planned.plan, Plan::Direct)) {
-            self.learn(context, &form, &planned, call.keyspace);
+        if let Some(form) = new_form.filter(|_| !matches!(planned.plan, Plan::Direct)) {
+            self.learn(context, &form, &planned, call.keyspace, tree_bytes);
         }
         Ok(Plain { planned, literals: None })
     }
 
-    fn learn(&self, context: &Context, form: &Form, planned: &Arc<Planned>, keyspace: Option<&str>) {
+    fn learn(
+        &self,
+        context: &Context,
+        form: &Form,
+        planned: &Arc<Planned>,
+        keyspace: Option<&str>,
+        tree_bytes: usize,
+    ) {
         let text = form.with_markers();
         let template = if form.literals.is_empty() {
             Some(planned.clone())
@@ -103,7 +116,8 @@ impl Templates {
             template.ok().filter(|template| stands_for(template, planned, form.literals.len())).map(Arc::new)
         };
         let metadata_bytes = planned.result_metadata().map_or(0, |metadata| metadata.bytes());
-        let bytes = form.key.len() + template.as_ref().map_or(64, |_| kept_bytes(&text, metadata_bytes));
+        let bytes = form.key.len()
+            + template.as_ref().map_or(ENTRY_BYTES, |_| kept_bytes(text.len() + metadata_bytes, tree_bytes));
         let capacity = context.settings.memory_limit / MEMORY_DIVISOR / self.0.iter().count();
         let mut known = self.0.own().lock();
         // Checked under the lock, so that `forget` cannot have passed by already.
