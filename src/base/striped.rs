@@ -23,10 +23,6 @@ pub fn claim_stripe() {
 pub struct Striped<T>(Box<[CachePadded<T>]>);
 
 impl<T> Striped<T> {
-    pub fn new(mut make: impl FnMut() -> T) -> Self {
-        Self((0..*STRIPES).map(|_| make().into()).collect())
-    }
-
     /// The calling thread's stripe.
     #[inline]
     pub fn own(&self) -> &T {
@@ -40,7 +36,7 @@ impl<T> Striped<T> {
 
 impl<T: Default> Default for Striped<T> {
     fn default() -> Self {
-        Self::new(T::default)
+        Self((0..*STRIPES).map(|_| CachePadded::default()).collect())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The node's metrics. Each node has its own set, so several can run in one process.
 //!
-//! Recording is one or two atomic additions on the thread's own stripe, and holds no memory: all the other work is the scrape's.
+//! Recording is one or two atomic additions on the thread's own stripe, and holds no memory: all the other
+//! work is the scrape's.
 
 mod buckets;
 mod distribution;

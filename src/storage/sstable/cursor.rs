@@ -88,7 +88,7 @@ impl<'v> FileCursor<'v> {
     }
 
     pub fn seek(&mut self, target: &[u8], seek: Seek) -> Result<()> {
-        let is_below_floor = !seek.is_backward() && !self.floor.is_empty() && target < self.floor;
+        let is_below_floor = !seek.is_backward() && self.is_below_floor(target);
         let (target, seek) = if is_below_floor { (self.floor, Seek::AtLeast) } else { (target, seek) };
         if let Some(Place { block, .. }) = self.place.take()
             && let lower = block.lower(target, seek)
@@ -139,7 +139,7 @@ impl<'v> FileCursor<'v> {
         }
         (place.at, place.extent) = (next, place.block.extent(next));
         // Only a backward step can go below the floor.
-        if backward && !self.floor.is_empty() && self.key() < Some(self.floor) {
+        if backward && self.key().is_some_and(|key| self.is_below_floor(key)) {
             self.place = None;
         }
         Ok(())
@@ -157,10 +157,16 @@ impl<'v> FileCursor<'v> {
         Ok(())
     }
 
+    /// Most runs have no floor, and comparing with an empty slice is slow.
+    #[inline]
+    fn is_below_floor(&self, key: &[u8]) -> bool {
+        !self.floor.is_empty() && key < self.floor
+    }
+
     #[inline]
     fn settle(&mut self, block: Block, at: usize) {
         let extent = block.extent(at);
-        if self.floor.is_empty() || &block.bytes()[extent.key.clone()] >= self.floor {
+        if !self.is_below_floor(&block.bytes()[extent.key.clone()]) {
             self.place = Some(Place { block, at, extent });
         }
     }
