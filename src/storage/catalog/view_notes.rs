@@ -16,8 +16,8 @@ use crate::storage::data::row::Row;
 use crate::storage::log::CommitLog;
 use crate::storage::mutation::Mutation;
 use crate::storage::read::WholeRow;
-use crate::storage::table::store::TableStore;
-use crate::storage::table::view_links::{Doubts, Upkeep};
+use crate::storage::table::doubts::Doubts;
+use crate::storage::table::store::{TableStore, Upkeep};
 
 /// An element for each doubt, whose path is the ring position or [`ALL`].
 const DOUBTS: ColumnId = ColumnId(u32::MAX - 1);

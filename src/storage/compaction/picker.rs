@@ -10,7 +10,7 @@ use crate::storage::data::order::Lane;
 use crate::storage::data::row::Grace;
 use crate::storage::sstable::SsTable;
 use crate::storage::table::run::Run;
-use crate::storage::table::store::{View, newest, window_of};
+use crate::storage::table::view::{View, newest, window_of};
 
 /// A file is left alone for this long before its tombstones alone make it worth a compaction.
 const SETTLING_SECONDS: u32 = 30;

@@ -12,7 +12,8 @@ use crate::storage::data::row::Row;
 use crate::storage::data::row_codec::{StoredRow, encode_row, is_row};
 use crate::storage::mutation::Mutation;
 use crate::storage::read::LiveRow;
-use crate::storage::table::store::{TableStore, View};
+use crate::storage::table::store::TableStore;
+use crate::storage::table::view::View;
 use crate::types::KeyBuf;
 
 /// The one cell of an entry. In the base this is a key column's id, so no copied cell has it.

@@ -8,8 +8,8 @@ use crate::base::{Error, Io, Result, Second};
 use crate::schema::Table;
 use crate::storage::data::key::{Partition, Slice};
 use crate::storage::read::{Flow, LiveRow, Read, ReadContext, RowSink, Scope, Statics, WholeRow};
-use crate::storage::table::store::TableStore;
-use crate::storage::table::view_links::{Doubts, Upkeep};
+use crate::storage::table::doubts::Doubts;
+use crate::storage::table::store::{TableStore, Upkeep};
 
 /// A network thread gives up after this many rows from the base.
 const INLINE_LOOKUPS_MAX: usize = 512;

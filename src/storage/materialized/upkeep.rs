@@ -17,8 +17,8 @@ use crate::storage::data::key::{Partition, Slice, Span};
 use crate::storage::mutation::Mutation;
 use crate::storage::read::{LiveRow, ReadContext, Scope, WholeRow};
 use crate::storage::shared::Shared;
-use crate::storage::table::store::TableStore;
-use crate::storage::table::view_links::{Doubts, Upkeep, Work};
+use crate::storage::table::doubts::{Doubts, Work};
+use crate::storage::table::store::{TableStore, Upkeep};
 use crate::types::KeyBuf;
 
 /// The rows that one step locks and writes, and the entries that a sweep looks at to find them.

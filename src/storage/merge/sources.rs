@@ -14,7 +14,7 @@ use crate::storage::data::order::Lane;
 use crate::storage::memtable::Memtable;
 use crate::storage::sstable::{Access, Probe};
 use crate::storage::table::run::Run;
-use crate::storage::table::store::View;
+use crate::storage::table::view::View;
 
 #[derive(Clone, Copy)]
 pub struct Policy<'v> {

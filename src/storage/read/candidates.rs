@@ -12,7 +12,7 @@ use crate::base::Result;
 use crate::storage::data::key::{AFTER, Partition, Span};
 use crate::storage::data::postings::{Terms, Wanted};
 use crate::storage::sstable::Access;
-use crate::storage::table::store::View;
+use crate::storage::table::view::View;
 use crate::types::KeyBuf;
 
 /// More would hardly narrow a read further.

@@ -14,7 +14,7 @@ use crate::storage::data::order::Seek;
 use crate::storage::data::postings::{Terms, Wanted, term_length};
 use crate::storage::merge::Cursor;
 use crate::storage::sstable::Access;
-use crate::storage::table::store::View;
+use crate::storage::table::view::View;
 use crate::types::KeyBuf;
 
 const KEY_BYTES_MAX: usize = if cfg!(test) { 1 << 10 } else { 2 << 20 };

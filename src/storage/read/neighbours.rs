@@ -7,7 +7,7 @@ use super::request::ReadContext;
 use crate::base::Result;
 use crate::schema::IndexId;
 use crate::storage::sstable::SideFile;
-use crate::storage::table::store::View;
+use crate::storage::table::view::View;
 use crate::storage::vectors::{RecentVectors, Search};
 use crate::types::KeyBuf;
 

@@ -9,7 +9,7 @@ use crate::storage::data::key::{AFTER, Partition, STATIC, concat, concat_into};
 use crate::storage::data::order::Window;
 use crate::storage::data::row_codec::StoredRow;
 use crate::storage::merge::{Merge, Visitor};
-use crate::storage::table::store::View;
+use crate::storage::table::view::View;
 use crate::types::KeyBuf;
 
 pub struct Reader<'a> {

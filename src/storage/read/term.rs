@@ -6,7 +6,7 @@ use crate::storage::data::key::{Partition, Span, concat};
 use crate::storage::data::order::Seek;
 use crate::storage::merge::Cursor;
 use crate::storage::sstable::{Access, SsTable};
-use crate::storage::table::store::View;
+use crate::storage::table::view::View;
 use crate::types::KeyBuf;
 
 pub struct TermKeys<'v> {

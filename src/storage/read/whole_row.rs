@@ -8,7 +8,7 @@ use crate::storage::data::order::Window;
 use crate::storage::data::row_codec::StoredRow;
 use crate::storage::merge::{Merge, Policy, Visitor};
 use crate::storage::sstable::Access;
-use crate::storage::table::store::View;
+use crate::storage::table::view::View;
 
 #[derive(Default)]
 pub struct WholeRow {

@@ -9,7 +9,7 @@ use crate::storage::data::operation::Operation;
 use crate::storage::memtable::Memtable;
 use crate::storage::sstable::SsTable;
 use crate::storage::table::run::Run;
-use crate::storage::table::store::{Frozen, View};
+use crate::storage::table::view::{Frozen, View};
 use crate::storage::upkeep::flush::write_files;
 
 /// The share of `memory_limit` in which salvaged entries are sorted.

@@ -18,7 +18,8 @@ use crate::storage::sstable::{Keys, SsTable, salvage_unopened};
 use crate::storage::state::manifest::Manifest;
 use crate::storage::state::resources::Resources;
 use crate::storage::table::run::Run;
-use crate::storage::table::store::{TableStore, View};
+use crate::storage::table::store::TableStore;
+use crate::storage::table::view::View;
 use crate::storage::upkeep::flush::flush;
 use crate::storage::upkeep::index_build::index_one_file;
 

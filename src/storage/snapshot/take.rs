@@ -20,7 +20,8 @@ use crate::storage::document::ensure_directory;
 use crate::storage::log::CommitLog;
 use crate::storage::state::manifest::TableFiles;
 use crate::storage::state::resources::{Resources, sstable_name, table_directory};
-use crate::storage::table::store::{TableStore, View};
+use crate::storage::table::store::TableStore;
+use crate::storage::table::view::View;
 use crate::storage::upkeep::flush::write_frozen_while;
 
 impl Snapshots<'_> {

@@ -12,7 +12,7 @@ use crate::base::fs::{FileSystem, remove_if_present};
 use crate::base::{Error, Result, Second, Settings, Timestamp};
 use crate::schema::{Keyspace, Schema, StorageId, Table};
 use crate::storage::document::{self, COUNT_MAX};
-use crate::storage::table::store::View;
+use crate::storage::table::view::View;
 
 #[derive(Serialize, Deserialize)]
 pub struct Manifest {

@@ -1,33 +1,30 @@
-//! One table's data: its memtables and runs, behind a view that readers take without a lock.
+//! One table's data: its memtables and runs, behind a view that readers take without a lock, and its ties to the
+//! stores of its materialized views.
 //!
 //! # Invariants
 //!
 //! 1. A view changes only by moving data between sources, so every view holds every write made before it.
 //! 2. The active memtable is replaced only while the commit log is sealed, so each frame is wholly in one.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Arc, OnceLock, Weak};
 
 use arc_swap::{ArcSwap, Guard};
 use parking_lot::Mutex;
 
 use super::activity::Activity;
-use super::run::Run;
-use super::view_links::ViewLinks;
-use crate::base::{Error, Result, Timestamp};
-use crate::schema::{ColumnKind, Compaction, Index, StorageId, Table};
-use crate::storage::data::key::{Partition, Span, ring_position};
+use super::doubts::{Doubts, Work};
+use super::view::View;
+use crate::base::{Clock, Timestamp};
+use crate::schema::{Index, StorageId, Table};
+use crate::storage::data::key::{Partition, ring_position};
 use crate::storage::data::operation::Operation;
 use crate::storage::data::order::Lane;
-use crate::storage::data::row::Dropped;
 use crate::storage::memtable::{MemoryAccount, Memtable};
-use crate::storage::sstable::SsTable;
 
-/// What a small row and its postings take in a memtable.
-const MEMTABLE_ROW_BYTES: usize = 512;
-/// A healthy table has up to this many times the runs that make a tier.
-const HEALTHY_TIERS: usize = 6;
-const HEALTHY_RUNS_MIN: usize = 15;
+/// With more partitions than this in doubt, all are.
+const DOUBTS_MAX: usize = 1024;
 
 pub struct TableStore {
     id: StorageId,
@@ -45,28 +42,24 @@ pub struct TableStore {
     pub(in crate::storage) compacting: Mutex<()>,
 }
 
-#[derive(Clone)]
-pub(in crate::storage) struct View {
-    pub table: Arc<Table>,
-    pub dropped: Arc<[Dropped]>,
-    /// Whether the table has, or once had, a static column.
-    pub may_have_statics: bool,
-    pub regular_columns: usize,
-    pub active: Arc<Memtable>,
-    /// Counts the memtables before the active one.
-    pub generation: u64,
-    /// Oldest first.
-    pub frozen: Vec<Frozen>,
-    /// In the order of their newest live writes.
-    pub runs: Vec<Arc<Run>>,
-    /// The runs hold all of the table's writes up to and including this frame of the commit log.
-    pub flushed_frame: u64,
+/// What ties the store of a materialized view to that of its base.
+#[derive(Default)]
+pub struct ViewLinks {
+    /// Spares the writes to other tables the load of `views`.
+    has_views: AtomicBool,
+    views: ArcSwap<Vec<Arc<TableStore>>>,
+    /// Set if the store is itself a view's.
+    pub upkeep: OnceLock<Box<Upkeep>>,
 }
 
-#[derive(Clone)]
-pub(in crate::storage) struct Frozen {
-    pub memtable: Arc<Memtable>,
-    pub last_frame: u64,
+/// How far a materialized view can be trusted.
+pub struct Upkeep {
+    pub base: Weak<TableStore>,
+    /// Whether every row of the base that belongs in the view has its entry.
+    pub is_complete: AtomicBool,
+    pub work: Mutex<Work>,
+    doubts: ArcSwap<Doubts>,
+    doubting: Mutex<()>,
 }
 
 /// The number of partitions in a table's files and memtables, and their bytes. Overwrites count twice.
@@ -127,6 +120,13 @@ impl TableStore {
         self.view().is_built(index)
     }
 
+    pub fn materialized_views(&self) -> Vec<Arc<Table>> {
+        if !self.links.has_views() {
+            return Vec::new();
+        }
+        self.links.views().iter().map(|store| store.view().table.clone()).collect()
+    }
+
     pub(in crate::storage) fn id(&self) -> StorageId {
         self.id
     }
@@ -170,101 +170,59 @@ impl TableStore {
     }
 }
 
-impl View {
-    pub fn define(&mut self, table: Arc<Table>) {
-        self.dropped = Dropped::of(&table).into();
-        self.may_have_statics = table.has_statics()
-            || table.dropped_columns.iter().any(|dropped| dropped.column.kind == ColumnKind::Static);
-        self.regular_columns =
-            table.columns.iter().filter(|column| column.kind == ColumnKind::Regular).count();
-        self.table = table;
+impl ViewLinks {
+    #[inline]
+    pub fn has_views(&self) -> bool {
+        self.has_views.load(Acquire)
     }
 
-    /// Starts a new memtable. The log must be sealed after `last_frame`.
-    pub fn freeze(&mut self, last_frame: u64) {
-        let successor = Arc::new(self.active.successor(&self.table));
-        let memtable = std::mem::replace(&mut self.active, successor);
-        self.generation += 1;
-        if !memtable.is_empty() {
-            self.frozen.push(Frozen { memtable, last_frame });
+    pub fn views(&self) -> Guard<Arc<Vec<Arc<TableStore>>>> {
+        self.views.load()
+    }
+
+    /// The commit log must be sealed.
+    pub fn set_views(&self, views: Vec<Arc<TableStore>>) {
+        let has_views = !views.is_empty();
+        self.views.store(Arc::new(views));
+        self.has_views.store(has_views, Release);
+    }
+}
+
+impl Upkeep {
+    pub fn new(base: &Arc<TableStore>, build: Option<Vec<u8>>, doubts: Doubts) -> Self {
+        Self {
+            base: Arc::downgrade(base),
+            is_complete: build.is_none().into(),
+            work: Mutex::new(Work { build, ..Work::default() }),
+            doubts: ArcSwap::from_pointee(doubts),
+            doubting: Mutex::default(),
         }
     }
 
-    /// Those that hold anything, oldest first.
-    pub fn memtables(&self) -> impl Iterator<Item = &Memtable> {
-        let frozen = self.frozen.iter().map(|frozen| &*frozen.memtable);
-        frozen.chain([&*self.active]).filter(|memtable| !memtable.is_empty())
+    pub fn doubts(&self) -> Guard<Arc<Doubts>> {
+        self.doubts.load()
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &SsTable> {
-        self.runs.iter().flat_map(|run| &run.files)
-    }
-
-    /// Those that may hold part of a span, or its partitions as a whole.
-    pub fn files_in(&self, span: &Span) -> impl Iterator<Item = &SsTable> {
-        self.files().filter(|file| {
-            Partition::of(file.first_key()).encoded() < &span.end[..] && file.last_key() >= &span.start[..]
+    /// Doubts one ring position of the base, or all. Returns what is doubted, and a timestamp above that of every
+    /// earlier doubt.
+    pub fn doubt(&self, position: Option<u64>, clock: &Clock) -> (Option<u64>, Timestamp) {
+        self.change_doubts(|Doubts(doubts)| {
+            let doubt = (position.filter(|_| doubts.len() < DOUBTS_MAX), clock.issue(clock.now()));
+            doubts.insert(doubt.0, doubt.1);
+            doubt
         })
     }
 
-    /// Roughly how many rows there are, and partitions. Overwrites count twice.
-    pub fn estimate_rows(&self) -> (u64, u64) {
-        let in_memory = self.memtables().map(|memtable| {
-            let partitions = memtable.partitions();
-            ((memtable.bytes() / MEMTABLE_ROW_BYTES).max(partitions) as u64, partitions as u64)
-        });
-        let live = self.files().filter_map(|file| file.lanes[Lane::Live as usize].as_ref());
-        let in_files = live.map(|section| (section.layout.entries, section.layout.bounds.partitions));
-        in_memory.chain(in_files).fold((0, 0), |sum, (rows, partitions)| (sum.0 + rows, sum.1 + partitions))
+    /// Forgets the doubts up to a timestamp.
+    pub fn settle(&self, settled: Timestamp) {
+        self.change_doubts(|Doubts(doubts)| doubts.retain(|_, since| *since > settled));
     }
 
-    fn backlog(&self) -> usize {
-        let options = self.table.options.picker();
-        let windows = || self.runs.iter().map(|run| window_of(run, &options));
-        let current = windows().max();
-        let runs = windows().filter(|window| Some(*window) == current).count();
-        if options.enabled {
-            runs.saturating_sub(HEALTHY_RUNS_MIN.max(HEALTHY_TIERS * options.runs_min))
-        } else {
-            0
-        }
+    fn change_doubts<T>(&self, change: impl FnOnce(&mut Doubts) -> T) -> T {
+        let _doubting = self.doubting.lock();
+        let mut doubts = Doubts::clone(&self.doubts());
+        let result = change(&mut doubts);
+        self.doubts.store(Arc::new(doubts));
+        result
     }
-
-    /// The first frame of the commit log that this table still needs.
-    pub fn first_frame(&self) -> Option<u64> {
-        self.memtables().find_map(Memtable::first_frame)
-    }
-
-    /// Why one of the files cannot be read, if so.
-    pub fn fault(&self) -> Option<&str> {
-        self.runs.iter().find_map(|run| run.unreadable.first()).map(|(_, fault)| &fault[..])
-    }
-
-    /// Fails if a file that could not be opened may hold part of a span.
-    #[cold]
-    pub fn check_readable(&self, span: &Span) -> Result<()> {
-        for run in &self.runs {
-            for (number, fault) in &run.unreadable {
-                let held = run.span_of(*number);
-                if held.start < span.end && span.start < held.end {
-                    return Err(Error::ReadFailure(fault.clone()));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    pub fn is_built(&self, index: &Index) -> bool {
-        self.memtables().all(|memtable| memtable.has_index(index.id))
-            && self.files().all(|file| file.side_file(index.id).is_some())
-    }
-}
-
-/// The time window of a run. Runs of different windows are never merged.
-pub(in crate::storage) fn window_of(run: &Run, options: &Compaction) -> i64 {
-    options.window_micros.map_or(0, |micros| newest(run).0.div_euclid(micros.max(1)))
-}
-
-pub(in crate::storage) fn newest(run: &Run) -> Timestamp {
-    Lane::ALL.map(|lane| run.newest(lane)).into_iter().fold(Timestamp::MIN, Timestamp::max)
 }

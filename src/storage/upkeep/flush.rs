@@ -11,7 +11,8 @@ use crate::storage::data::row::Grace;
 use crate::storage::log::CommitLog;
 use crate::storage::sstable::SsTable;
 use crate::storage::table::run::Run;
-use crate::storage::table::store::{Frozen, TableStore, View};
+use crate::storage::table::store::TableStore;
+use crate::storage::table::view::{Frozen, View};
 use crate::types::KeyBuf;
 
 const REST_SECONDS: u32 = 5;

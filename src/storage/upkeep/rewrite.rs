@@ -16,7 +16,7 @@ use crate::storage::document::{ensure_directory, sync_parent};
 use crate::storage::merge::{Merge, Policy, Visitor};
 use crate::storage::sstable::{Access, SsTable, SsTableWriter};
 use crate::storage::state::resources::{Resources, sstable_name, table_directory};
-use crate::storage::table::store::View;
+use crate::storage::table::view::View;
 use crate::types::KeyBuf;
 
 /// How many entries pass between two looks at the clock.
