@@ -2,6 +2,8 @@
 //!
 //! The manifest stores it through serde, so field names here are part of a file format.
 
+mod column;
+mod ids;
 mod index;
 mod mask;
 mod options;
@@ -15,6 +17,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use column::{Column, ColumnKind, DroppedColumn};
+pub use ids::{ColumnId, IndexId, StorageId};
 pub use index::{Index, IndexKind, IndexTarget, VectorOptions};
 pub use mask::Mask;
 pub use options::{
@@ -22,7 +26,7 @@ pub use options::{
     runs_of_scaling_parameter,
 };
 pub use roles::{InitialPassword, Role, Roles, resource_path};
-pub use table::{Column, ColumnId, ColumnKind, DroppedColumn, IndexId, StorageId, Table};
+pub use table::Table;
 pub use view::{KeyTest, ViewDefinition, ViewRelation};
 
 use crate::types::UserType;

@@ -1,41 +1,9 @@
 //! A table's definition: its columns, dropped columns and indexes.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
-use super::{Index, Mask, TableOptions, ViewDefinition};
-use crate::base::Timestamp;
+use super::{Column, ColumnKind, DroppedColumn, Index, StorageId, TableOptions, ViewDefinition};
 use crate::types::CqlType;
-
-/// Names a table's data. CREATE and TRUNCATE draw a new one, which leaves the old data behind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct StorageId(pub u64);
-
-/// Names an index's data. Each CREATE INDEX draws a new one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct IndexId(pub u64);
-
-/// Names a column in stored rows. It survives a rename, and a dropped column gets it back when added again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct ColumnId(pub u32);
-
-impl StorageId {
-    pub fn random() -> Self {
-        Self(random_id())
-    }
-}
-
-impl IndexId {
-    pub fn random() -> Self {
-        Self(random_id())
-    }
-}
-
-fn random_id() -> u64 {
-    let (high, low) = uuid::Uuid::new_v4().as_u64_pair();
-    high ^ low
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Table {
@@ -52,43 +20,6 @@ pub struct Table {
     /// Set for a materialized view.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub view: Option<ViewDefinition>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Column {
-    pub id: ColumnId,
-    pub name: String,
-    #[serde(rename = "type")]
-    pub ty: CqlType,
-    pub kind: ColumnKind,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mask: Option<Arc<Mask>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ColumnKind {
-    PartitionKey,
-    Clustering { descending: bool },
-    Static,
-    Regular,
-}
-
-/// Cells of the column at or below `timestamp` are hidden.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DroppedColumn {
-    pub column: Column,
-    pub timestamp: Timestamp,
-}
-
-impl Column {
-    pub fn is_primary_key(&self) -> bool {
-        matches!(self.kind, ColumnKind::PartitionKey | ColumnKind::Clustering { .. })
-    }
-
-    pub fn is_descending(&self) -> bool {
-        self.kind == ColumnKind::Clustering { descending: true }
-    }
 }
 
 impl Table {

@@ -4,7 +4,7 @@ use cql_grammar::quote_name;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Column, ColumnId, Constant, Table};
+use super::{Column, ColumnId, Constant};
 use crate::types::collection::{contains, map_value};
 
 /// A view's columns have the ids that they have in its base.
@@ -57,8 +57,8 @@ impl ViewDefinition {
     }
 
     /// The WHERE clause, with the names that the base's columns have now.
-    pub fn where_clause(&self, base: &Table) -> String {
-        let name = |id: &ColumnId| base.columns.iter().find(|column| column.id == *id);
+    pub fn where_clause(&self, base_columns: &[Column]) -> String {
+        let name = |id: &ColumnId| base_columns.iter().find(|column| column.id == *id);
         let mut relations = self.filter.iter().map(|ViewRelation { columns, is_tuple, text, .. }| {
             let names = columns.iter().filter_map(name).map(|column| quote_name(&column.name)).join(", ");
             if *is_tuple { format!("({names}) {text}") } else { format!("{names} {text}") }

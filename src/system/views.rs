@@ -14,7 +14,7 @@ pub fn definitions(inputs: &Inputs, rows: &mut Rows) -> Result<()> {
                 ("base_table_id", &definition.base_id),
                 ("base_table_name", &definition.base),
                 ("include_all_columns", &definition.selected.is_none()),
-                ("where_clause", &definition.where_clause(base)),
+                ("where_clause", &definition.where_clause(&base.columns)),
             ];
             put_with_options(table, &fields, rows)?;
         }

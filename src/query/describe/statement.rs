@@ -104,7 +104,7 @@ fn create_view(view: &Table, schema: &Schema, internals: bool) -> String {
         table_text(view),
         if definition.selected.is_none() { "*".into() } else { names.join(", ") },
         table_text(base),
-        definition.where_clause(base),
+        definition.where_clause(&base.columns),
         primary_key(view),
         clauses(view, internals, options)
     )
