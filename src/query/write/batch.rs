@@ -2,11 +2,12 @@
 
 use cql_grammar::{Batch, BatchKind};
 
+use super::conditional;
 use super::limits::{self, STATEMENTS_MAX};
 use super::plan::WritePlan;
+use super::run::run_unconditional;
 use super::statement::Statement;
 use super::using::Using;
-use super::{conditional, writer};
 use crate::base::Result;
 use crate::query::execution::{Execution, Outcome, Reply};
 use crate::query::expr::Expr;
@@ -120,7 +121,7 @@ fn run<'a>(
         statements.push(statement);
     }
     if statements.iter().all(|statement| statement.plan.conditions.is_none()) {
-        return writer::run(&statements, Some(kind), execution, reply);
+        return run_unconditional(&statements, Some(kind), execution, reply);
     }
     if statements.iter().any(|statement| statement.plan.using.timestamp.is_some()) {
         reply.warnings.push("USING TIMESTAMP has no effect in a batch with conditions".into());

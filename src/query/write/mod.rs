@@ -21,8 +21,10 @@ mod limits;
 mod operation;
 mod plan;
 mod row;
+mod run;
 mod statement;
 mod stored;
+mod thresholds;
 mod using;
 mod writer;
 

@@ -9,12 +9,8 @@ use smallvec::SmallVec;
 use super::condition::Conditions;
 use super::json::Document;
 use super::operation::{Action, ColumnPlanner, Operation};
-use super::statement::Statement;
 use super::using::Using;
-use super::{conditional, writer};
 use crate::base::{Error, Result};
-use crate::protocol::Consistency;
-use crate::query::execution::{Execution, Outcome, Reply};
 use crate::query::expr::Expr;
 use crate::query::planner::Planner;
 use crate::query::restrictions::{Purpose, Restrictions};
@@ -131,28 +127,6 @@ impl WritePlan {
             Keys::Json(_) => Vec::new(),
             Keys::Where(restrictions) => restrictions.routing_markers(),
         }
-    }
-
-    pub fn run(&self, execution: &Execution, reply: &mut Reply) -> Result<Outcome> {
-        if self.conditions.is_some() {
-            return conditional::run(&[Statement::bind(self, *execution)?], false, execution, reply);
-        }
-        if self.table.is_counter() {
-            require!(
-                execution.consistency != Consistency::Any,
-                "Consistency level ANY is not yet supported for counter table {}",
-                self.table.name
-            );
-            require!(
-                !execution.consistency.is_serial(),
-                "Counter operations are inherently non-serializable"
-            );
-        }
-        require!(
-            !execution.consistency.is_serial(),
-            "You must use conditional updates for serializable writes"
-        );
-        writer::run(&[Statement::bind(self, *execution)?], None, execution, reply)
     }
 }
 

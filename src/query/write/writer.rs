@@ -1,56 +1,18 @@
 //! Gathers the statements of one request into one mutation, and applies it.
 
 use bumpalo::Bump;
-use cql_grammar::BatchKind;
 
-use super::counter;
 use super::current::Current;
 use super::limits::{self, Pace};
 use super::plan::{Verb, WritePlan};
 use super::row::{Arrival, RowBuilder, just_before};
 use super::statement::{Rows, Statement};
 use super::stored::Stored;
+use super::thresholds;
 use crate::base::Result;
-use crate::protocol::Consistency;
-use crate::query::execution::{Execution, Outcome, Reply};
+use crate::query::execution::{Execution, Reply};
 use crate::query::reading::require_replicas;
-use crate::require;
 use crate::storage::{Deletion, Mutation, Partition, PartitionKey, Row, Stamp};
-
-/// Runs statements that have no conditions. They are all on counter tables, or none is.
-pub(super) fn run(
-    statements: &[Statement],
-    batch: Option<BatchKind>,
-    execution: &Execution,
-    reply: &mut Reply,
-) -> Result<Outcome> {
-    let counts = statements.first().is_some_and(|statement| statement.plan.table.is_counter());
-    let reads = statements.iter().any(|statement| statement.plan.operations.reads_first);
-    require!(
-        !(reads && execution.consistency == Consistency::Any),
-        "Write operation require a read but consistency ANY is not supported on reads"
-    );
-    let mut writer =
-        Writer::new(statements, if counts { Timing::Counter } else { Timing::Client }, execution)?;
-    let _locks = if counts || reads {
-        let partitions = statements.iter().flat_map(|statement| &statement.partitions);
-        Some(execution.context.engine.lock(partitions.map(PartitionKey::borrow), execution.io)?)
-    } else {
-        None
-    };
-
-    for statement in statements.iter().filter(|statement| !counts || statement.plan.verb == Verb::Delete) {
-        writer.write(statement, reply)?;
-    }
-    if counts {
-        counter::increment(statements, &mut writer, reply)?;
-    }
-    if let Some(kind) = batch {
-        limits::check_batch(kind, statements, writer.data_bytes, execution.context, reply)?;
-    }
-    writer.apply(reply)?;
-    Ok(Outcome::Void)
-}
 
 /// Who chooses the timestamp.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,7 +29,7 @@ pub(super) struct Writer<'a> {
     timing: Timing,
     mutation: Mutation<'a>,
     /// What Cassandra would count against its batch thresholds.
-    data_bytes: usize,
+    pub data_bytes: usize,
 }
 
 impl<'a> Writer<'a> {
@@ -103,8 +65,8 @@ impl<'a> Writer<'a> {
             match &statement.rows {
                 Rows::Slices(slices) => {
                     for slice in slices {
-                        self.data_bytes += limits::slice_bytes(slice);
-                        self.charge(partition, limits::slice_bytes(slice))?;
+                        self.data_bytes += thresholds::slice_bytes(slice);
+                        self.charge(partition, thresholds::slice_bytes(slice))?;
                         self.mutation.delete_slice(&plan.store, partition, slice, wide_deletion)?;
                     }
                 }
@@ -177,7 +139,7 @@ impl<'a> Writer<'a> {
             return Ok(());
         }
         limits::check_indexed(&plan.table, partition, clustering, row, self.execution.arena)?;
-        let bytes = limits::row_bytes(clustering, row);
+        let bytes = thresholds::row_bytes(clustering, row);
         self.data_bytes += bytes;
         self.charge(partition, bytes)?;
         match clustering {
