@@ -1,7 +1,8 @@
 //! The error for text that is not CQL.
 
+use crate::ast::HIDDEN;
 use crate::parser::{Cause, Fault, Input};
-use crate::password::{HIDDEN, secret_start};
+use crate::password::secret_start;
 use crate::token::Token;
 
 /// Where and why a statement failed to parse. It prints in Cassandra's shape: `line 1:14 ...`.

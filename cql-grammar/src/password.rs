@@ -5,11 +5,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::ast::HIDDEN;
 use crate::parser::Input;
 use crate::token::Token;
 use crate::{Parsed, Statement, parse, quote_string, tokens};
-
-pub(crate) const HIDDEN: &str = "*******";
 
 /// The text with any password, clear or hashed, blotted out. It need not be valid CQL.
 pub fn without_passwords(text: &str) -> Cow<'_, str> {

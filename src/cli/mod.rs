@@ -9,6 +9,7 @@ mod dump;
 mod nodetool;
 mod operate;
 mod pages;
+mod place;
 mod remote;
 mod restore;
 mod serve;
@@ -20,8 +21,9 @@ use std::process::ExitCode;
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::admin::Operation;
-use crate::base::settings::{Loaded, Sources};
+use crate::base::settings::Loaded;
 use operate::Options;
+use place::Place;
 
 #[derive(Parser)]
 #[command(version, about, args_conflicts_with_subcommands = true)]
@@ -46,17 +48,6 @@ enum Command {
     Sstabledump(dump::Dump),
     /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
-}
-
-// Which node is meant. A doc comment would replace the help text of each command that has this.
-#[derive(Args)]
-struct Place {
-    /// A YAML file of settings, which may be a cassandra.yaml
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// The node's data directory [default: data]
-    #[arg(long, value_name = "DIR")]
-    data_dir: Option<String>,
 }
 
 #[derive(Args)]
@@ -131,19 +122,6 @@ fn is_broken_pipe(error: &std::io::Error) -> bool {
 
 fn parsed<T: FromArgMatches>(matches: &ArgMatches) -> T {
     T::from_arg_matches(matches).unwrap_or_else(|error| error.exit())
-}
-
-impl Place {
-    fn sources(&self) -> Sources {
-        let variables = std::env::vars_os()
-            .map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()));
-        let flags = self.data_dir.clone().map(|path| ("data_dir", path));
-        Sources {
-            file: self.config.clone(),
-            variables: variables.collect(),
-            flags: flags.into_iter().collect(),
-        }
-    }
 }
 
 impl Serve {

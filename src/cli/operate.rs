@@ -6,7 +6,8 @@ use std::sync::Arc;
 use anyhow::{anyhow, ensure};
 
 use super::bar::Bar;
-use super::{Place, remote};
+use super::place::Place;
+use super::remote;
 use crate::admin::{Driver, Operation, Task};
 use crate::base::progress::watched;
 use crate::base::{Progress, Settings};

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Place;
+use super::place::Place;
 use crate::base::fs::Disk;
 use crate::node::DataDirectory;
 use crate::storage::Restore;

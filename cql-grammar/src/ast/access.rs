@@ -5,6 +5,9 @@ use std::fmt;
 
 use super::{Name, Permissions, Resource};
 
+/// What is shown in place of a password.
+pub(crate) const HIDDEN: &str = "*******";
+
 /// A statement about users is the same as one about roles that may log in.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum AccessStatement<'a> {
@@ -74,7 +77,7 @@ pub enum Password<'a> {
 
 impl fmt::Debug for Password<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(crate::password::HIDDEN)
+        f.write_str(HIDDEN)
     }
 }
 

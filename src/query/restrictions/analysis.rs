@@ -1,8 +1,8 @@
 //! Cassandra's rules for a whole WHERE clause: what a write may restrict, what gives keys and slices, what an
 //! index serves, and what needs ALLOW FILTERING.
 
-use super::restriction::{Form, Restriction};
-use super::{Purpose, Restrictions, join_names, names_all};
+use super::restriction::{Form, Restriction, join_names};
+use super::{Purpose, Restrictions, names_all};
 use crate::base::{Error, Result};
 use crate::schema::{ColumnKind, Table};
 use crate::types::CqlType;

@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
+use super::Restrictions;
 use super::operand::{Operand, Values, key_value};
-use super::restriction::{Form, Restriction, Test};
-use super::{Restrictions, join_names};
+use super::restriction::{Form, Restriction, Test, join_names};
 use crate::base::Result;
 use crate::query::execution::Execution;
 use crate::schema::Column;

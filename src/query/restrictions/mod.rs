@@ -14,6 +14,7 @@ mod keys;
 mod operand;
 mod operator;
 mod print;
+mod purpose;
 mod relation;
 mod restriction;
 mod slices;
@@ -25,38 +26,13 @@ use cql_grammar::Relation;
 
 pub use filter::Filter;
 pub use operator::compare;
+pub use purpose::Purpose;
 
 use super::planner::Planner;
 use crate::base::Result;
 use crate::schema::{Column, Table};
 use operand::Operand;
 use restriction::{Restriction, Test};
-
-/// The statement that a WHERE clause belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    Select { allow_filtering: bool },
-    Update,
-    Delete,
-}
-
-impl Purpose {
-    fn keyword(self) -> &'static str {
-        match self {
-            Self::Select { .. } => "SELECT",
-            Self::Update => "UPDATE",
-            Self::Delete => "DELETE",
-        }
-    }
-
-    fn is_select(self) -> bool {
-        matches!(self, Self::Select { .. })
-    }
-
-    fn allows_filtering(self) -> bool {
-        self == Self::Select { allow_filtering: true }
-    }
-}
 
 pub struct Restrictions {
     table: Arc<Table>,
@@ -194,8 +170,4 @@ impl Restrictions {
 fn names_all(restrictions: &[Restriction], columns: &[Column]) -> bool {
     restrictions.iter().all(Restriction::names_values)
         && restrictions.iter().map(|restriction| restriction.columns.len()).sum::<usize>() == columns.len()
-}
-
-fn join_names<'c>(columns: impl IntoIterator<Item = &'c Column>) -> String {
-    columns.into_iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(", ")
 }

@@ -2,11 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::restriction::{Form, Restriction, Test};
 use crate::base::Result;
 use crate::query::execution::Execution;
 use crate::query::expr::Expr;
-use crate::schema::{Column, Table};
+use crate::schema::Column;
 use crate::types::{self, Value};
 use crate::{invalid, require};
 
@@ -42,7 +41,7 @@ impl Operand {
     }
 }
 
-fn components(tuple: &[u8]) -> Values<'_> {
+pub fn components(tuple: &[u8]) -> Values<'_> {
     let values: Values = types::fields(tuple).map(|field| field.map_or(Value::Null, Value::Bytes)).collect();
     if values.is_empty() { [Value::Null].into() } else { values }
 }
@@ -50,36 +49,6 @@ fn components(tuple: &[u8]) -> Values<'_> {
 /// How the name of a marker lists the columns of a tuple.
 pub fn marker_name(columns: &[Column]) -> String {
     columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(",")
-}
-
-impl Restriction {
-    /// The values that an `=` or IN allows, as written.
-    pub fn choices<'a>(
-        &'a self,
-        table: &Table,
-        execution: &Execution<'a>,
-    ) -> Result<SmallVec<Values<'a>, 1>> {
-        let columns = self.columns(table);
-        match &self.test {
-            Test::Equal(operand) => Ok([operand.bind(columns, execution)?].into()),
-            Test::In(operands) => operands.iter().map(|operand| operand.bind(columns, execution)).collect(),
-            Test::InList(list) => match (list.evaluate(execution)?, self.form) {
-                (Value::Bytes(list), Form::Tuple) => {
-                    Ok(types::elements(list).map(|tuple| components(tuple.unwrap_or_default())).collect())
-                }
-                (Value::Bytes(list), _) => Ok(types::elements(list)
-                    .map(|item| [item.map_or(Value::Null, Value::Bytes)].into())
-                    .collect()),
-                (Value::Null, Form::Tuple) => Err(invalid!("Invalid null value for IN restriction")),
-                (Value::Unset, Form::Tuple) => {
-                    Err(invalid!("Invalid unset value for in({})", marker_name(columns)))
-                }
-                (Value::Null, _) => Err(invalid!("Invalid null value for column {}", columns[0].name)),
-                (Value::Unset, _) => Err(invalid!("Invalid unset value for column {}", columns[0].name)),
-            },
-            Test::Slice { .. } | Test::Contains(_) => Ok(SmallVec::new()),
-        }
-    }
 }
 
 /// The bytes of a value that is part of a key.

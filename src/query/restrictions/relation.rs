@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use cql_grammar::{Comparison, Name, QualifiedName, Relation, Subject, Term, Test as Written};
 
+use super::Purpose;
 use super::operand::{Operand, marker_name};
-use super::restriction::{Bound, Form, Member, Restriction, Test};
-use super::{Purpose, join_names};
+use super::restriction::{Bound, Form, Member, Restriction, Test, join_names};
 use crate::base::{Error, Result};
 use crate::query::expr::{Expr, Receiver};
 use crate::query::planner::{Planner, column_position};

@@ -3,12 +3,15 @@
 use std::ops::Range;
 
 use cql_grammar::Comparison;
+use itertools::Itertools;
+use smallvec::SmallVec;
 
-use super::join_names;
-use super::operand::Operand;
+use super::operand::{Operand, Values, components, marker_name};
 use crate::base::Result;
+use crate::query::execution::Execution;
 use crate::query::expr::Expr;
 use crate::schema::{Column, Index, IndexTarget, Table};
+use crate::types::{self, Value};
 use crate::{invalid, require};
 
 pub struct Restriction {
@@ -102,6 +105,34 @@ impl Restriction {
         !self.is_slice() && !self.is_contains()
     }
 
+    /// The values that an `=` or IN allows, as written.
+    pub fn choices<'a>(
+        &'a self,
+        table: &Table,
+        execution: &Execution<'a>,
+    ) -> Result<SmallVec<Values<'a>, 1>> {
+        let columns = self.columns(table);
+        match &self.test {
+            Test::Equal(operand) => Ok([operand.bind(columns, execution)?].into()),
+            Test::In(operands) => operands.iter().map(|operand| operand.bind(columns, execution)).collect(),
+            Test::InList(list) => match (list.evaluate(execution)?, self.form) {
+                (Value::Bytes(list), Form::Tuple) => {
+                    Ok(types::elements(list).map(|tuple| components(tuple.unwrap_or_default())).collect())
+                }
+                (Value::Bytes(list), _) => Ok(types::elements(list)
+                    .map(|item| [item.map_or(Value::Null, Value::Bytes)].into())
+                    .collect()),
+                (Value::Null, Form::Tuple) => Err(invalid!("Invalid null value for IN restriction")),
+                (Value::Unset, Form::Tuple) => {
+                    Err(invalid!("Invalid unset value for in({})", marker_name(columns)))
+                }
+                (Value::Null, _) => Err(invalid!("Invalid null value for column {}", columns[0].name)),
+                (Value::Unset, _) => Err(invalid!("Invalid unset value for column {}", columns[0].name)),
+            },
+            Test::Slice { .. } | Test::Contains(_) => Ok(SmallVec::new()),
+        }
+    }
+
     /// Whether the index can find the rows for some part of this restriction.
     pub fn can_use(&self, table: &Table, index: &Index) -> bool {
         self.columns(table).iter().any(|column| column.id == index.column)
@@ -188,4 +219,8 @@ impl Restriction {
             )),
         }
     }
+}
+
+pub fn join_names<'c>(columns: impl IntoIterator<Item = &'c Column>) -> String {
+    columns.into_iter().map(|column| &column.name).join(", ")
 }
