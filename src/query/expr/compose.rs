@@ -3,7 +3,7 @@
 use bumpalo::collections::Vec as ArenaVec;
 
 use super::function::check_size;
-use super::tree::{Expr, Scope};
+use super::scope::Scope;
 use crate::base::Result;
 use crate::types::{self, CqlType, Value};
 use crate::{invalid, require};
@@ -12,14 +12,14 @@ use crate::{invalid, require};
 pub fn compose<'a>(
     ty: &CqlType,
     nullable: bool,
-    items: &'a [Expr],
+    items: impl ExactSizeIterator<Item = Result<Value<'a>>>,
     scope: &Scope<'a, '_>,
 ) -> Result<&'a [u8]> {
     let arena = scope.arena;
     let mut values = ArenaVec::with_capacity_in(items.len(), arena);
     let mut size = 0;
-    for (at, item) in items.iter().enumerate() {
-        values.push(match (item.value(scope)?, ty) {
+    for (at, item) in items.enumerate() {
+        values.push(match (item?, ty) {
             (Value::Bytes(bytes), _) => {
                 size += bytes.len();
                 check_size(size)?;

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use cql_grammar::{CellMetadata, Name, Term, TypeName};
 
 use super::assign::{Fit, Shape, constant_kind, constant_type};
-use super::overload::Invocation;
+use super::invocation::Invocation;
 use super::resolve_type;
 use crate::base::Result;
 use crate::query::planner::column_position;

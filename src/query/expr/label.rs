@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::function;
 use super::infer::{Certainty, Typing};
-use super::overload::{Invocation, Steps};
+use super::invocation::{Invocation, Steps};
 
 impl Typing<'_> {
     /// A selector differs from its text in that functions have their full names, and idle casts vanish.

@@ -6,11 +6,11 @@ use cql_grammar::{Term, quote_name};
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::access::RowView;
 use super::bind::{Aggregate, Binder};
 use super::function::Tally;
-use super::overload::Invocation;
-use super::tree::{Expr, Node, Operation, Scope};
+use super::invocation::Invocation;
+use super::scope::{RowView, Scope};
+use super::tree::{Expr, Node, Operation};
 use crate::base::Result;
 use crate::query::execution::Execution;
 use crate::query::planner::Planner;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::function::{Function, Generic, KEYSPACE, Output, Parameter};
 use super::infer::{Certainty, Typing};
-use super::overload::Invocation;
+use super::invocation::Invocation;
 use crate::base::Result;
 use crate::types::{CqlType, can_hold};
 use crate::{invalid, require};

@@ -8,7 +8,7 @@ use cql_grammar::{Term, TypeName};
 use super::{Aggregate, Binder, Typed};
 use crate::base::Result;
 use crate::query::expr::function::Function;
-use crate::query::expr::overload::{Invocation, Steps};
+use crate::query::expr::invocation::{Invocation, Steps};
 use crate::query::expr::tree::{Expr, Node, Operation};
 use crate::require;
 use crate::types::{CqlType, can_hold};
