@@ -10,10 +10,9 @@ use ilion_integration::wire::{BatchKind, Statement, Value};
 use crate::embeddings::{self, DIMENSIONS};
 use crate::inputs::Inputs;
 use crate::options::Plan;
-use crate::pipeline::{Load, Slot};
+use crate::pipeline::{Load, Pipeline, Slot};
 use crate::session::{Session, administer};
 use crate::values;
-use crate::workloads::Workload;
 
 pub const WIDE_PARTITIONS: u64 = 50;
 pub const ROWS_PER_TAG: u64 = 5;
@@ -146,15 +145,15 @@ impl Dataset {
     }
 }
 
-/// Loads the datasets of `workloads` that are not there yet.
-pub fn load(session: &mut Session, workloads: &[&Workload]) -> Result<()> {
+/// Loads those of the datasets that are not there yet.
+pub fn load(session: &mut Session, datasets: impl IntoIterator<Item = Dataset>) -> Result<()> {
     let plan = session.plan;
     session.create_keyspace()?;
     session.query(
         "CREATE TABLE IF NOT EXISTS $.loaded (name text PRIMARY KEY, size bigint, compacted boolean)",
     )?;
     let mut uncompacted = Vec::new();
-    for dataset in workloads.iter().filter_map(|workload| workload.dataset) {
+    for dataset in datasets {
         let is_compacted = dataset.is_compacted(session)?;
         if is_compacted.is_none() {
             dataset.fill(session)?;
@@ -176,7 +175,8 @@ pub fn load(session: &mut Session, workloads: &[&Workload]) -> Result<()> {
 /// Runs a prepared INSERT with `cells(row)` for each row below `rows`.
 pub fn fill(session: &Session, insert: &[u8], rows: u64, cells: impl Fn(u64) -> Vec<Vec<u8>>) -> Result<()> {
     let batch_rows = (BATCH_BYTES_MAX / cells(0).concat().len()).clamp(1, BATCH_ROWS_MAX) as u64;
-    session.pipeline()?.run_to(&mut Fill { insert, rows, batch_rows, cells }, rows.div_ceil(batch_rows))
+    Pipeline::planned(session.plan)?
+        .run_to(&mut Fill { insert, rows, batch_rows, cells }, rows.div_ceil(batch_rows))
 }
 
 struct Fill<'a, F> {

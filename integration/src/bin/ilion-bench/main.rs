@@ -7,6 +7,7 @@ mod datasets;
 mod embeddings;
 mod goals;
 mod inputs;
+mod job;
 mod keyed;
 mod keys;
 mod latency;
@@ -98,7 +99,7 @@ fn main() -> Result<()> {
             }
         }
         Command::Load { choice, plan } => {
-            datasets::load(&mut Session::open(&plan)?, &choice.workloads(&plan)?)?
+            workloads::load(&mut Session::open(&plan)?, &choice.workloads(&plan)?)?
         }
         Command::Run { choice, plan, recording, sync } => {
             run(&choice.workloads(&plan)?, &plan, &recording, sync)?
@@ -137,7 +138,7 @@ fn run(chosen: &[&Workload], plan: &Plan, recording: &Recording, sync: results::
             let mut session = Session::open(plan)?;
             // Loading on first need lets idle memory be read before it, and one compaction serve all tables.
             if workload.dataset.is_some() {
-                datasets::load(&mut session, &chosen[index..])?;
+                workloads::load(&mut session, &chosen[index..])?;
             }
             let mut measurement = if plan.one_at_a_time {
                 latency::one_at_a_time::workload(workload, sync, &mut session)?

@@ -6,7 +6,8 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
 
-use crate::measure::{self, Repeated};
+use crate::job::Repeated;
+use crate::measure;
 use crate::options::{Plan, Recording};
 use crate::results::{Measurement, SyncMode, Unit};
 use crate::session::Session;

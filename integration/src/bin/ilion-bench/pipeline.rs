@@ -16,7 +16,7 @@ use ilion_integration::wire::{BatchKind, Client, Frame, Parameters, Request, Sta
 use rustix::buffer::spare_capacity;
 use rustix::event::{Timespec, epoll};
 
-use crate::options::Target;
+use crate::options::{Plan, Target};
 use crate::session::{PAGE_SIZE, Session};
 use crate::values::expect_void;
 
@@ -109,6 +109,11 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
+    /// With as many connections and requests in flight as the plan asks for.
+    pub fn planned(plan: &Plan) -> Result<Self> {
+        Self::connect(&plan.target, plan.connections(), plan.in_flight())
+    }
+
     pub fn connect(target: &Target, connections: u16, in_flight: i16) -> Result<Self> {
         let epoll = epoll::create(epoll::CreateFlags::CLOEXEC)?;
         let connect = |index: u16| {

@@ -6,7 +6,6 @@ use anyhow::{Context, Result, bail, ensure};
 use ilion_integration::wire::{Client, Outcome, Parameters, Row, Statement};
 
 use crate::options::Plan;
-use crate::pipeline::Pipeline;
 use crate::process::Process;
 use crate::values::shown;
 
@@ -105,10 +104,6 @@ impl<'a> Session<'a> {
             self.drop_table(name)?;
         }
         Ok(())
-    }
-
-    pub fn pipeline(&self) -> Result<Pipeline> {
-        Pipeline::connect(&self.plan.target, self.plan.connections(), self.plan.in_flight())
     }
 }
 

@@ -11,8 +11,9 @@ use ilion_integration::wire::Frame;
 use super::{Study, mebibytes};
 use crate::datasets::{Dataset, fill};
 use crate::goals::Bound;
-use crate::measure::{self, Job, Pipelined};
-use crate::pipeline::{Load, Slot};
+use crate::job::{Job, Pipelined};
+use crate::measure;
+use crate::pipeline::{Load, Pipeline, Slot};
 use crate::results::{Measurement, Unit};
 use crate::table_files::TableFiles;
 use crate::values::{self, Answer, COLUMN_NAMES, Columns, Key};
@@ -35,13 +36,13 @@ pub fn churn(study: &mut Study) -> Result<()> {
     let fresh = study.measure("fresh", Unit::RequestsPerSecond, reader)?;
 
     let (written, mut writer) = (study.server.written_bytes()?, Churn::new(study, rows)?);
-    study.session.pipeline()?.run_to(&mut writer, rows * WRITES_PER_ROW)?;
+    Pipeline::planned(study.session.plan)?.run_to(&mut writer, rows * WRITES_PER_ROW)?;
     let Churn { versions, sent_bytes, .. } = writer;
     let live = mebibytes("the live rows, compacted", fresh_bytes * versions.live().count() as u64 / rows);
     let space = mebibytes("disk straight after churn", files.bytes());
 
     let (start, reader) = (Instant::now(), versions.reader(study, TABLE)?);
-    let mut reads = Pipelined(study.session.pipeline()?, reader);
+    let mut reads = Pipelined(Pipeline::planned(study.session.plan)?, reader);
     let mut early = Measurement::new("reads straight after churn", Unit::RequestsPerSecond);
     for _ in 0..study.options.plan.runs {
         early.runs.push(measure::run(&mut reads, &mut study.session, early.unit)?);
@@ -60,7 +61,7 @@ pub fn churn(study: &mut Study) -> Result<()> {
     study.compare(rows, written, &mebibytes("sent", sent_bytes), Bound::Open)?;
 
     let mut every_row = Read { is_in_order: true, ..reads.1 };
-    study.session.pipeline()?.run_to(&mut every_row, rows)?;
+    Pipeline::planned(study.session.plan)?.run_to(&mut every_row, rows)?;
     study.session.query(&format!("DROP TABLE $.{TABLE}")).map(drop)
 }
 

@@ -3,14 +3,13 @@
 use anyhow::Result;
 
 use super::{Study, mebibytes};
-use crate::datasets;
 use crate::table_files::TableFiles;
-use crate::workloads::Workload;
+use crate::workloads::{self, Workload};
 
 pub fn loaded_tables(study: &mut Study) -> Result<()> {
     let readers = ["point-read", "slice", "big-count"].map(Workload::named);
     let readers = readers.into_iter().collect::<Result<Vec<_>>>()?;
-    datasets::load(&mut study.session, &readers)?;
+    workloads::load(&mut study.session, &readers)?;
     for dataset in readers.iter().filter_map(|reader| reader.dataset) {
         let bytes = TableFiles::of(study.session.plan, dataset.table())?.bytes_at_rest()?;
         let figure = mebibytes(&format!("disk-{}", dataset.table()), bytes);

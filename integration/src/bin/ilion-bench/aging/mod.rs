@@ -16,9 +16,10 @@ use clap::{Args, ValueEnum, value_parser};
 use ilion_integration::wire::Frame;
 
 use crate::goals::Bound;
-use crate::measure::{self, Pipelined};
+use crate::job::Pipelined;
+use crate::measure;
 use crate::options::{Plan, Recording, seconds};
-use crate::pipeline::Load;
+use crate::pipeline::{Load, Pipeline};
 use crate::process::Process;
 use crate::results::{Measurement, Unit};
 use crate::session::{Session, administer};
@@ -116,7 +117,7 @@ impl Study<'_> {
 
     /// Measures a pipelined load the way a workload is measured.
     fn measure(&mut self, name: &str, unit: Unit, load: impl Load) -> Result<Measurement> {
-        let mut job = Pipelined(self.session.pipeline()?, load);
+        let mut job = Pipelined(Pipeline::planned(self.session.plan)?, load);
         measure::job(Measurement::new(name, unit), &mut job, &mut self.session).context(name.to_owned())
     }
 

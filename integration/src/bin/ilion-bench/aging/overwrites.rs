@@ -5,7 +5,7 @@ use ilion_integration::wire::Frame;
 
 use super::{Study, TWICE, expect_no_warning};
 use crate::measure;
-use crate::pipeline::{Load, Slot};
+use crate::pipeline::{Load, Pipeline, Slot};
 use crate::results::Measurement;
 use crate::values::{Answer, columns, int};
 use crate::workloads::Workload;
@@ -33,7 +33,7 @@ pub fn list(study: &mut Study) -> Result<()> {
 fn overwritten(study: &mut Study, name: &str, writes: u64, stretches: u64) -> Result<Measurement> {
     study.session.scratch_table("flights", "id text PRIMARY KEY, destinations list<text>")?;
     let insert = study.session.prepare("INSERT INTO $.flights (id, destinations) VALUES ('SQ21', ?)")?;
-    let (mut writer, mut pipeline) = (Overwrite(insert), study.session.pipeline()?);
+    let (mut writer, mut pipeline) = (Overwrite(insert), Pipeline::planned(study.session.plan)?);
     for stretch in 1..=stretches {
         pipeline.run_to(&mut writer, writes * stretch / stretches)?;
         study.session.expect(SELECT, &[destinations(pipeline.sent() - 1)])?;

@@ -7,7 +7,7 @@ use ilion_integration::wire::Frame;
 use super::{Study, TWICE};
 use crate::datasets::{Dataset, fill};
 use crate::goals::Bound;
-use crate::pipeline::{Load, Slot};
+use crate::pipeline::{Load, Pipeline, Slot};
 use crate::results::Measurement;
 use crate::values::{Answer, int};
 
@@ -46,7 +46,7 @@ fn read(study: &mut Study, name: &str, shape: Shape, compression: &str) -> Resul
     study.flush_and_compact(TABLE)?;
     let select = study.session.prepare(&format!("SELECT v FROM $.{TABLE} WHERE p = ? AND c = ?"))?;
     let mut reader = ReadRow { select, shape, random: Rng::with_seed(0) };
-    study.session.pipeline()?.run_to(&mut reader, shape.rows / ROWS_PER_WARMING_READ)?;
+    Pipeline::planned(study.session.plan)?.run_to(&mut reader, shape.rows / ROWS_PER_WARMING_READ)?;
     study.cost(name, reader)
 }
 

@@ -13,15 +13,16 @@ use rustix::process::{Pid, setpriority_process};
 use rustix::thread::{gettid, sched_getaffinity, sched_setaffinity};
 
 use super::Times;
-use crate::datasets::{self, Dataset};
+use crate::datasets::Dataset;
 use crate::goals::Bound;
-use crate::measure::{self, Job, Tally};
+use crate::job::{Job, Tally};
+use crate::measure;
 use crate::options::{Plan, Recording, seconds};
 use crate::pipeline::{Load, Pipeline};
 use crate::results::{Measurement, Run, SyncMode, Unit, grouped};
 use crate::session::{Session, administer};
 use crate::table_files::TableFiles;
-use crate::workloads::{Mixed, OptionsLoad, Workload};
+use crate::workloads::{self, Mixed, OptionsLoad, Workload};
 
 const PERCENTILES: [f64; 3] = [50.0, 99.0, 99.9];
 /// On each connection, as in the Java driver. Further requests wait in the client, and that time counts.
@@ -64,7 +65,7 @@ enum Flusher {
 pub fn run(options: &Options) -> Result<()> {
     let Options { plan, flush_by, flush_period, .. } = options;
     let mut session = Session::open(plan)?;
-    datasets::load(&mut session, &[Workload::named("mixed")?])?;
+    workloads::load(&mut session, &[Workload::named("mixed")?])?;
     let set_period = |session: &mut Session, period: Duration| {
         let option = format!("memtable_flush_period_in_ms = {}", period.as_millis());
         session.query(&format!("ALTER TABLE $.{} WITH {option}", Dataset::Rows.table()))

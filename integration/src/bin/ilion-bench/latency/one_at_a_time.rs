@@ -11,7 +11,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::Times;
 use crate::goals::Bound;
-use crate::measure::{self, Job, Tally};
+use crate::job::{Job, Tally};
+use crate::measure;
 use crate::results::{Measurement, Run, SyncMode, Unit};
 use crate::session::Session;
 use crate::workloads::Workload;

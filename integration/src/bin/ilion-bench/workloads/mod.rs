@@ -18,12 +18,12 @@ pub use self::reads::OptionsLoad;
 pub use self::scans::Scan;
 pub use self::writes::Mixed;
 
-use crate::datasets::Dataset;
+use crate::datasets::{self, Dataset};
 use crate::inputs::Input;
+use crate::job::{Job, Pipelined};
 use crate::keyed::Form;
-use crate::measure::{Job, Pipelined};
 use crate::options::Plan;
-use crate::pipeline::Load;
+use crate::pipeline::{Load, Pipeline};
 use crate::results::Unit;
 use crate::session::Session;
 
@@ -219,5 +219,10 @@ impl Choice {
 }
 
 fn pipelined(session: &Session, load: impl Load + 'static) -> Started {
-    Ok(Box::new(Pipelined(session.pipeline()?, load)))
+    Ok(Box::new(Pipelined(Pipeline::planned(session.plan)?, load)))
+}
+
+/// Loads what the workloads read.
+pub fn load(session: &mut Session, workloads: &[&Workload]) -> Result<()> {
+    datasets::load(session, workloads.iter().filter_map(|workload| workload.dataset))
 }

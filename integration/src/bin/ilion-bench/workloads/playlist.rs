@@ -6,7 +6,7 @@ use anyhow::Result;
 use ilion_integration::wire::{BatchKind, Frame, Statement, Value};
 
 use super::Started;
-use crate::measure::Pipelined;
+use crate::job::Pipelined;
 use crate::pipeline::{Load, Pipeline, Slot};
 use crate::session::Session;
 use crate::values::{self, Answer};
@@ -28,7 +28,7 @@ fn start(session: &mut Session, edits: u64) -> Started {
     session.scratch_table("playlist", "id int, revision bigint, body text, PRIMARY KEY (id, revision)")?;
     let insert = session.prepare("INSERT INTO $.playlist (id, revision, body) VALUES (1, ?, ?)")?;
     let delete = session.prepare("DELETE FROM $.playlist WHERE id = 1 AND revision = ?")?;
-    let (mut editor, mut pipeline) = (Edit { insert, delete }, session.pipeline()?);
+    let (mut editor, mut pipeline) = (Edit { insert, delete }, Pipeline::planned(session.plan)?);
     let mut read_time = Duration::ZERO;
     for head in (0..edits).step_by(EDITS_BETWEEN_READS).chain([edits; 2]) {
         pipeline.run_to(&mut editor, head + 1)?;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::Started;
-use crate::measure::{Job, Repeated, Tally};
+use crate::job::{Job, Repeated, Tally};
 use crate::session::Session;
 
 pub fn repeated(operations: u64, step: impl FnMut(&mut Session) -> Result<Duration> + 'static) -> Started {

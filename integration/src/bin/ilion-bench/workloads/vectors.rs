@@ -10,8 +10,8 @@ use super::Started;
 use super::serial::repeated;
 use crate::datasets::Dataset;
 use crate::embeddings;
-use crate::measure::{Job, Pipelined, Tally};
-use crate::pipeline::{Load, Slot};
+use crate::job::{Job, Pipelined, Tally};
+use crate::pipeline::{Load, Pipeline, Slot};
 use crate::session::Session;
 use crate::values::{self, Answer};
 use crate::waiting::time_until;
@@ -61,7 +61,7 @@ pub fn search(session: &mut Session) -> Started {
         answers: 0,
         hits: 0,
     };
-    let mut pipeline = session.pipeline()?;
+    let mut pipeline = Pipeline::planned(session.plan)?;
     for limit in LIMITS {
         (load.limit, load.answers, load.hits) = (limit.min(rows), 0, 0);
         pipeline.run_to(&mut load, pipeline.sent() + 4 * queries.len() as u64)?;
