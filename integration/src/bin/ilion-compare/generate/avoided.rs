@@ -1,10 +1,29 @@
-//! The SELECT statements that are not generated, because Cassandra's answer is wrong and no rule could tell
-//! that from a fault of Ilion's. docs/cql.md or docs/search.md documents each one.
+//! The statements that are not generated, because Cassandra's answer to them or to a later one is wrong, and no rule
+//! could tell that from a fault of Ilion's. docs/cql.md, docs/search.md or docs/views.md documents each one.
 
 use super::table::{Column, Role, Table};
+use super::term::null;
 use super::types::Type;
 
-pub fn is_avoided(table: &Table, draft: &str) -> bool {
+/// A storage-attached index misses rows if it is built from a file that has another's, and a static row of nulls.
+pub fn avoids_later_index(table: &Table) -> bool {
+    let has_had_statics =
+        table.columns.iter().chain(&table.dropped).any(|column| column.role == Role::Static);
+    table.attaches_indexes && has_had_statics && table.columns.iter().any(|column| column.indexed)
+}
+
+/// A DELETE with a null bound may fail, and still remove rows from a view.
+pub fn avoids_delete(table: &Table, draft: &str) -> bool {
+    let relations = draft.split(" IF ").next().unwrap_or_default();
+    let has_null_bound = |column: &&Column| {
+        ["<", "<=", ">", ">="]
+            .iter()
+            .any(|sign| relations.contains(&format!(" {} {sign} {}", column.name, null())))
+    };
+    table.has_view && table.with_role(Role::Clustering).iter().any(has_null_bound)
+}
+
+pub fn avoids_select(table: &Table, draft: &str) -> bool {
     // `SELECT JSON *` of several partitions comes back in the wrong order.
     let sorts_json =
         draft.starts_with("SELECT JSON *") && draft.contains(" IN ") && draft.contains(" ORDER BY ");

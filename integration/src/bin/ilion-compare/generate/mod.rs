@@ -19,6 +19,7 @@ mod types;
 mod view;
 mod write;
 
+use self::avoided::avoids_later_index;
 use self::dice::{chance, pick};
 use self::table::{Mode, Table};
 use self::term::fill;
@@ -38,8 +39,9 @@ pub fn case(seed: u64, length: usize) -> Case {
         let counts = if table.attaches_indexes { [0, 1, 3, 4, 6] } else { [0, 0, 1, 2, 3] };
         setup.extend((0..*pick(&counts)).map(|number| schema::create_index(&mut table, number)));
     }
-    table.view = View::random(&table).filter(|_| chance(35));
-    setup.extend(table.view.as_ref().map(|view| view.definition(&table)));
+    let view = View::random(&table).filter(|_| chance(35));
+    table.has_view = view.is_some();
+    setup.extend(view.as_ref().map(|view| view.definition(&table)));
     let mut steps = Vec::new();
     for now in (FIRST_TIMESTAMP..).take(length) {
         // Each of these happens about so many times in a case, whatever its length.
@@ -49,12 +51,12 @@ pub fn case(seed: u64, length: usize) -> Case {
         }
         steps.push(Step::Run(if is_due(2) {
             Statement::plain(Statement::SCHEMA_CHANGE, schema::change(&mut table, now))
-        } else if is_due(1) && chance(50) {
+        } else if is_due(1) && chance(50) && !avoids_later_index(&table) {
             Statement::plain(Statement::SCHEMA_CHANGE, schema::create_index(&mut table, now))
         } else if is_due(2) && table.mode != Mode::Counters {
             Statement::plain(Statement::EXPIRING, fill(&Writer::new(&table, now).expiring(), 0).cql)
         } else {
-            statement(&table, now)
+            statement(&table, view.as_ref(), now)
         }));
     }
     Case {
@@ -64,7 +66,7 @@ pub fn case(seed: u64, length: usize) -> Case {
     }
 }
 
-fn statement(table: &Table, now: i64) -> Statement {
+fn statement(table: &Table, view: Option<&View>, now: i64) -> Statement {
     let bound_percent = *pick(&[0, 0, 60, 100]);
     let single = |(kind, draft): (_, String)| (kind, Body::Single(fill(&draft, bound_percent)));
     let (kind, body) = match fastrand::u32(..200) {
@@ -79,7 +81,7 @@ fn statement(table: &Table, now: i64) -> Statement {
             }
         },
         13..85 => single(Writer::new(table, now).single()),
-        85..140 if let Some(view) = &table.view => single(view.select(table)),
+        85..140 if let Some(view) = view => single(view.select(table)),
         _ => single(select::select(table)),
     };
     let page_size =

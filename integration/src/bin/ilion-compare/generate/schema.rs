@@ -42,11 +42,7 @@ pub fn change(table: &mut Table, now: i64) -> String {
             let column = table.dropped.remove(0);
             add(table, column)
         }
-        0..4 if table.view.is_none()
-            && !column.is_key()
-            && !column.indexed
-            && !column.kind.has(Type::USER) =>
-        {
+        0..4 if !table.has_view && !column.is_key() && !column.indexed && !column.kind.has(Type::USER) => {
             let column = table.columns.remove(at);
             let using = if table.mode == Mode::Timestamps {
                 format!(" USING TIMESTAMP {now}")

@@ -1,6 +1,6 @@
 //! SELECT statements.
 
-use super::avoided::is_avoided;
+use super::avoided::avoids_select;
 use super::dice::{chance, commas, maybe, pick, repeat, some, word};
 use super::restriction::{clause, exact, filter, slices, token_range};
 use super::selector::{aggregate, selector};
@@ -11,7 +11,7 @@ use super::term::int;
 pub fn select(table: &Table) -> (&'static str, String) {
     loop {
         let (kind, draft) = any_select(table);
-        if !is_avoided(table, &draft) {
+        if !avoids_select(table, &draft) {
             return (kind, draft);
         }
     }

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::dice::{chance, commas, pick, repeat};
 use super::natives::Datum;
 use super::types::{Type, UserType};
-use super::view::View;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -47,11 +46,11 @@ pub struct Table {
     /// Whether its indexes are storage-attached.
     pub attaches_indexes: bool,
     pub has_extended_type: bool,
+    pub has_view: bool,
     pub user_types: Vec<Rc<UserType>>,
     /// The primary key first, in its order.
     pub columns: Vec<Column>,
     pub dropped: Vec<Column>,
-    pub view: Option<View>,
 }
 
 impl Column {
@@ -98,10 +97,10 @@ impl Table {
             indexes_keys: chance(50),
             attaches_indexes: chance(60),
             has_extended_type: false,
+            has_view: false,
             user_types: Vec::new(),
             columns: Vec::new(),
             dropped: Vec::new(),
-            view: None,
         };
         for number in 0..if mode == Counters { 0 } else { *pick(&[0, 1, 1, 2]) } {
             let fields =

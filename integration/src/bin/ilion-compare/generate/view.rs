@@ -68,7 +68,7 @@ impl View {
             columns: key.chain(regulars).collect(),
             user_types: base.user_types.clone(),
             dropped: Vec::new(),
-            view: None,
+            has_view: false,
             ..*base
         }
     }

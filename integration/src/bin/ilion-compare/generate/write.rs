@@ -1,5 +1,6 @@
 //! INSERT, UPDATE, DELETE and BATCH statements.
 
+use super::avoided::avoids_delete;
 use super::dice::{chance, commas, maybe, pick, repeat, some, word};
 use super::restriction::{clause, condition, equal, exact, slices};
 use super::table::{Column, Mode, Role, Table, names};
@@ -147,6 +148,15 @@ impl<'a> Writer<'a> {
     }
 
     fn delete(&self) -> String {
+        loop {
+            let draft = self.any_delete();
+            if !avoids_delete(self.table, &draft) {
+                return draft;
+            }
+        }
+    }
+
+    fn any_delete(&self) -> String {
         let using = self.using(None);
         match fastrand::u32(..20) {
             0 => format!("DELETE FROM t{using}{}", self.ending(Vec::new(), true)),
