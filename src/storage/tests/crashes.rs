@@ -6,9 +6,10 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use super::disk::Fault;
-use super::fixture::{Fixture, VECTOR, small_settings, some_indexes, table};
+use super::fixture::{Fixture, small_settings};
 use super::model::{Action, Query, Write, answer};
 use super::snapshots::Snapshots;
+use super::tables::{VECTOR, some_indexes, table};
 use super::views;
 use super::writes::{Shape, filter, put, value};
 use crate::base::settings::CommitlogSync;

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::fixture::{Fixture, INDEXED, STATIC, small_settings, some_indexes, table};
+use super::fixture::{Fixture, small_settings};
 use super::model::{Action, Query, Write, answer};
+use super::tables::{INDEXED, STATIC, some_indexes, table};
 use super::writes::{Shape, put};
 use crate::base::{Io, Second, Timestamp};
 use crate::schema::{ColumnKind, DroppedColumn, Table, option_map};

@@ -8,6 +8,7 @@ mod model;
 mod search;
 mod skipping;
 mod snapshots;
+mod tables;
 mod time_series;
 mod views;
 mod writes;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::{Bound, RangeBounds};
 
-use super::fixture::{MAP, VECTOR, partition_key};
+use super::tables::{MAP, VECTOR, partition_key};
 use crate::base::Second;
 use crate::schema::{ColumnId, Table};
 use crate::storage::{Clustering, Slice};

@@ -4,8 +4,9 @@ use std::ops::Bound::{Excluded, Included};
 
 use fastrand::Rng;
 
-use super::fixture::{Fixture, INDEXED, PADDED, VECTOR, index, table, vector_index};
+use super::fixture::Fixture;
 use super::model::{Action, Filter, Query, Write, answer};
+use super::tables::{INDEXED, PADDED, VECTOR, index, table, vector_index};
 use super::writes::put;
 use crate::base::{Io, Settings};
 use crate::schema::{ColumnId, Index, Table};

@@ -3,8 +3,9 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::fixture::{Fixture, table};
+use super::fixture::Fixture;
 use super::model::{Action, Query, Rows, Write};
+use super::tables::table;
 use super::writes::put;
 use crate::base::{Error, Io, Settings};
 use crate::storage::Mutation;

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::fixture::{Fixture, small_settings, table};
+use super::fixture::{Fixture, small_settings};
 use super::model::{Found, Query, Write, answer};
+use super::tables::table;
 use super::views;
 use super::writes::{Shape, put};
 use crate::base::fs::FileSystem;

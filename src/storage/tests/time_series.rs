@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::fixture::{Fixture, table};
+use super::fixture::Fixture;
 use super::model::{Action, Query, Rows};
 use super::skipping::{apply, flush};
+use super::tables::table;
 use crate::base::Settings;
 
 const ROWS_PER_FLUSH: i32 = 20;

@@ -8,8 +8,9 @@ use std::time::Duration;
 use bumpalo::Bump;
 use fastrand::Rng;
 
-use super::fixture::{Fixture, INDEXED, MAP, PADDED, small_settings, table};
+use super::fixture::{Fixture, small_settings};
 use super::model::{Action, Query, Write, answer};
+use super::tables::{INDEXED, MAP, PADDED, table};
 use super::writes::{Shape, put};
 use crate::base::{Io, Progress, Result, Settings};
 use crate::schema::*;

@@ -5,8 +5,8 @@ use std::ops::Bound;
 use bumpalo::Bump;
 use fastrand::Rng;
 
-use super::fixture::{INDEXED, MAP, PADDED, STATIC, VECTOR, partition_key};
 use super::model::{Action, Filter, Query, RowKey, Rows, Write};
+use super::tables::{INDEXED, MAP, PADDED, STATIC, VECTOR, partition_key};
 use crate::base::{Second, Timestamp};
 use crate::schema::{ColumnId, Table};
 use crate::storage::{Cell, Deletion, Mutation, Row, Stamp, TableStore};

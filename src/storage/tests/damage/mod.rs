@@ -12,8 +12,9 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use super::disk::Fault;
-use super::fixture::{Fixture, INDEXED, VECTOR, index, partition_key, small_settings, table, vector_index};
+use super::fixture::{Fixture, small_settings};
 use super::model::{Action, Filter, Query, Write, answer};
+use super::tables::{INDEXED, VECTOR, index, partition_key, table, vector_index};
 use super::writes::{Shape, put};
 use crate::base::fs::FileSystem;
 use crate::base::{Io, Progress, Result, Settings};
