@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use super::node::{CREATE_KEYSPACE, Offline};
+use super::directory::CREATE_KEYSPACE;
+use super::node::Offline;
 use crate::base::fs::{Disk, FileSystem};
 use crate::storage::simulated::SimulatedDisk;
 

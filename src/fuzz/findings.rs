@@ -1,7 +1,10 @@
 //! Files with right checksums and wrong contents, each of a kind that could cause a panic, a loop without end or a
 //! huge allocation. Each must be refused by name, and then mended by a scrub.
 
-use super::files::*;
+use super::log::{self, FRAME_MAGIC, with_log};
+use super::manifest::{self, with_manifest};
+use super::sstable::{self, with_sstable};
+use super::survival::{survive, use_node};
 use crate::storage::simulated::SimulatedDisk;
 
 #[track_caller]
@@ -19,7 +22,7 @@ fn expect_refusal(disk: &SimulatedDisk, name: &str, cause: &str) {
 
 #[test]
 fn a_manifest_that_contradicts_itself_is_refused() {
-    let (seed, deep) = (&manifest_seeds()[0], r#"{"tuple":["#.repeat(100_000));
+    let (seed, deep) = (&manifest::seeds()[0], r#"{"tuple":["#.repeat(100_000));
     for (old, new, cause) in [
         (r#""kind":"partition_key""#, r#""kind":"regular""#, "contradict"),
         (r#""kind":"static""#, r#""kind":"partition_key""#, "contradict"),
@@ -44,7 +47,7 @@ fn a_frame_whose_records_are_not_records_is_refused() {
         let lengths = [key_length, 0, 0, 0, (key.len() + value.len()) as u8, 0, 0, 0];
         [&[1, 0, 0, 0, 0, 0, 0, 0, is_range][..], &lengths, key, value].concat()
     };
-    let (seed, key) = (&log_seeds()[0], b"tokenXYZ\0\x01k\x20");
+    let (seed, key) = (&log::seeds()[0], b"tokenXYZ\0\x01k\x20");
     // The last frame is the empty one of a clean stop, so these become its records.
     for records in [
         vec![1, 2, 3],
@@ -63,14 +66,14 @@ fn a_frame_whose_records_are_not_records_is_refused() {
 fn a_frame_with_an_absurd_number_is_refused() {
     for number in [0, 1 << 40, u64::MAX] {
         let frame = [FRAME_MAGIC, &[0], &u64::to_le_bytes(number), &[1; 16]].concat();
-        expect_refusal(&with_log(&[&log_seeds()[0][..], &frame].concat()), ".log", "frame");
+        expect_refusal(&with_log(&[&log::seeds()[0][..], &frame].concat()), ".log", "frame");
     }
 }
 
 #[test]
 fn an_sstable_whose_pages_are_not_what_they_should_be_is_refused() {
     // The counters' file has one row in one block, and a filter.
-    let seed = &sstable_seeds()[0];
+    let seed = &sstable::seeds()[0];
     let edits: [(&[u8], &[u8], &str); _] = [
         (br#""root":["#, br#""root":[0,4294967295],"was":["#, "cut short"),
         (br#""depth":0"#, br#""depth":200"#, "bad block"),

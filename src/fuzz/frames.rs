@@ -9,11 +9,9 @@ use std::sync::LazyLock;
 use md5::{Digest, Md5};
 use tokio::runtime::Runtime;
 
-use super::node::Offline;
-use super::split;
+use super::directory::populated_node;
+use super::{SEPARATOR, split};
 use crate::protocol::{Opcode, SegmentFormat};
-
-const SEPARATOR: &[u8] = b"\xFE|\xFE";
 
 /// Version 0 sends no handshake.
 const MODES: [(u8, Option<&str>); 8] = [
@@ -55,8 +53,8 @@ pub fn run(input: &[u8]) {
 }
 
 /// All that the node sends until it closes the connection.
-pub fn converse(sent: &[u8]) -> Vec<u8> {
-    let node = Offline::populated();
+fn converse(sent: &[u8]) -> Vec<u8> {
+    let node = populated_node();
     RUNTIME.block_on(crate::server::converse(node.processor.clone(), sent))
 }
 

@@ -6,17 +6,24 @@
 //! 2. A target fails by panicking. It keeps nothing from one input to the next, so the input alone repeats a failure.
 
 mod cql;
-mod files;
+mod directory;
 #[cfg(test)]
 mod findings;
 mod frames;
+mod log;
+mod manifest;
 mod node;
 mod paging;
+mod sstable;
+mod survival;
 #[cfg(test)]
 mod tests;
 mod values;
 
 use std::path::Path;
+
+/// Divides an input that has several parts.
+const SEPARATOR: &[u8] = b"\xFE|\xFE";
 
 pub struct Target {
     pub name: &'static str,
@@ -28,10 +35,9 @@ pub const CQL: Target = Target { name: "cql", run: cql::run, seeds: cql::seeds }
 pub const FRAMES: Target = Target { name: "frames", run: frames::run, seeds: frames::seeds };
 pub const VALUES: Target = Target { name: "values", run: values::run, seeds: values::seeds };
 pub const PAGING: Target = Target { name: "paging", run: paging::run, seeds: paging::seeds };
-pub const LOG: Target = Target { name: "log", run: files::run_log, seeds: files::log_seeds };
-pub const SSTABLE: Target = Target { name: "sstable", run: files::run_sstable, seeds: files::sstable_seeds };
-pub const MANIFEST: Target =
-    Target { name: "manifest", run: files::run_manifest, seeds: files::manifest_seeds };
+pub const LOG: Target = Target { name: "log", run: log::run, seeds: log::seeds };
+pub const SSTABLE: Target = Target { name: "sstable", run: sstable::run, seeds: sstable::seeds };
+pub const MANIFEST: Target = Target { name: "manifest", run: manifest::run, seeds: manifest::seeds };
 
 impl Target {
     /// Writes the seeds where cargo-fuzz looks for the target's corpus.

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use super::directory::populated_node;
 use super::node::Offline;
 use crate::base::Error;
 use crate::types::fields;
@@ -26,7 +27,7 @@ const QUERIES: [&str; 16] = [
 ];
 
 /// Queries change no answer, so all inputs share one node.
-static NODE: LazyLock<Offline> = LazyLock::new(Offline::populated);
+static NODE: LazyLock<Offline> = LazyLock::new(populated_node);
 
 type Row = Vec<Option<Vec<u8>>>;
 

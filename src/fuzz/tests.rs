@@ -34,10 +34,23 @@ fn try_out(target: &Target, count: u64) {
 }
 
 #[test]
-fn requests_are_answered_whatever_they_hold() {
-    [(CQL, 100), (FRAMES, 100), (VALUES, 3000), (PAGING, 300)]
-        .iter()
-        .for_each(|(target, count)| try_out(target, *count));
+fn what_any_statement_stores_can_be_read_back() {
+    try_out(&CQL, 100);
+}
+
+#[test]
+fn no_frame_causes_a_server_error() {
+    try_out(&FRAMES, 100);
+}
+
+#[test]
+fn any_values_sort_as_their_keys_do() {
+    try_out(&VALUES, 3000);
+}
+
+#[test]
+fn a_paging_state_can_only_skip_rows() {
+    try_out(&PAGING, 300);
 }
 
 #[test]

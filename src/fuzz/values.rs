@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 
-use super::split;
+use super::{SEPARATOR, split};
 use crate::types::{CqlType, Json, KeyBuf, UserType};
 
-const SEPARATOR: &[u8] = b"\xFE|\xFE";
 const DEPTH_MAX: usize = 4;
 
 /// Each native type is its place here. It comes with an example, as JSON.
