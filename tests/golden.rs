@@ -51,7 +51,7 @@ use session::Session;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 #[test]
-fn scripts() {
+fn every_script_gives_its_recorded_output() {
     let filter = std::env::var("GOLDEN").unwrap_or_default();
     let mut paths = find_scripts(Path::new("tests/scripts")).expect("the scripts can be listed");
     paths.retain(|path| path.to_string_lossy().contains(&filter));

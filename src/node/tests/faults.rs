@@ -12,14 +12,11 @@ use crate::base::fs::File;
 
 const INSERT: &str = "INSERT INTO k.t (p) VALUES (1)";
 
-/// The disk, with a switch that makes syncs fail. They stall while the switch is locked.
+/// The disk, with two switches. Syncs, and reads that may wait, stall while their switch is locked.
 #[derive(Clone, Default)]
-struct FaultyDisk(Arc<RwLock<bool>>, Arc<RwLock<Reads>>);
-
-/// Reads that may wait stall while this is locked.
-#[derive(Default)]
-struct Reads {
-    panic: bool,
+struct FaultyDisk {
+    syncs_fail: Arc<RwLock<bool>>,
+    reads_panic: Arc<RwLock<bool>>,
 }
 
 struct FaultyFile(Box<dyn File>, FaultyDisk);
@@ -56,7 +53,7 @@ impl File for FaultyFile {
         if io == Io::NoWait {
             return Err(io::ErrorKind::WouldBlock.into());
         }
-        assert!(!self.1.1.read().panic, "the disk has surprised us");
+        assert!(!*self.1.reads_panic.read(), "the disk has surprised us");
         self.0.read_at(buffer, offset, io)
     }
     fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<()> {
@@ -66,7 +63,7 @@ impl File for FaultyFile {
         self.0.allocate(size)
     }
     fn sync(&self) -> io::Result<()> {
-        if *self.1.0.read() { Err(io::Error::other("the disk is on fire")) } else { self.0.sync() }
+        if *self.1.syncs_fail.read() { Err(io::Error::other("the disk is on fire")) } else { self.0.sync() }
     }
     fn size(&self) -> io::Result<u64> {
         self.0.size()
@@ -103,7 +100,7 @@ fn write_and_overtake(client: &mut Client) {
 fn only_the_write_waits_for_its_sync_and_a_stop_waits_for_the_write() {
     let (fixture, disk) = faulty(Duration::from_secs(60));
     let (mut client, mut idle) = (fixture.client(), fixture.client());
-    let stall = disk.0.write();
+    let stall = disk.syncs_fail.write();
     write_and_overtake(&mut client);
 
     let stopping = std::thread::spawn(move || fixture.node.stop().map(|()| fixture.directory));
@@ -116,7 +113,7 @@ fn only_the_write_waits_for_its_sync_and_a_stop_waits_for_the_write() {
 #[test]
 fn a_write_times_out_on_a_stalled_disk() {
     let (fixture, disk) = faulty(Duration::from_millis(50));
-    let _stall = disk.0.write();
+    let _stall = disk.syncs_fail.write();
     let timeout = error(fixture.client().query(INSERT));
     assert_eq!(timeout.code, 0x1100);
     assert!(timeout.details.ends_with(b"SIMPLE"));
@@ -126,11 +123,11 @@ fn a_write_times_out_on_a_stalled_disk() {
 fn after_a_failed_sync_writes_fail_and_reads_go_on() {
     let (fixture, disk) = faulty(Duration::from_secs(60));
     let mut client = fixture.client();
-    *disk.0.write() = true;
+    *disk.syncs_fail.write() = true;
     let failure = error(client.query(INSERT));
     assert!(failure.code == 0x1500 && failure.message.contains("the disk is on fire"), "{failure:?}");
 
-    *disk.0.write() = false;
+    *disk.syncs_fail.write() = false;
     assert_eq!(error(client.query(INSERT)).code, 0x1500);
     assert_eq!(rows(client.query("SELECT * FROM k.t WHERE p = 2")).rows.len(), 0);
     let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
@@ -145,7 +142,7 @@ fn whatever_waits_for_a_stalled_read_times_out_and_nothing_else_waits() {
         (settings.read_request_timeout, settings.range_request_timeout) = (short, short);
         settings.write_request_timeout = short;
     });
-    let (mut client, stall) = (fixture.client(), disk.1.write());
+    let (mut client, stall) = (fixture.client(), disk.reads_panic.write());
     let large = "x".repeat(100 << 10);
     for (statement, code) in [
         ("SELECT * FROM k.cold WHERE p = 1", 0x1200),
@@ -166,12 +163,12 @@ fn whatever_waits_for_a_stalled_read_times_out_and_nothing_else_waits() {
 fn a_request_that_panics_writes_nothing_and_keeps_no_lock() {
     let (fixture, disk) = faulty(Duration::from_secs(60));
     let mut client = fixture.client();
-    disk.1.write().panic = true;
+    *disk.reads_panic.write() = true;
     let batch = "BEGIN BATCH UPDATE k.cold SET v = 'half' WHERE p = 1 \
         UPDATE k.cold SET v = 'whole' WHERE p = 1 IF v = 'old' APPLY BATCH";
     assert!(error(client.query(batch)).message.contains("the disk has surprised us"));
 
-    disk.1.write().panic = false;
+    *disk.reads_panic.write() = false;
     let swapped = rows(client.query("UPDATE k.cold SET v = 'new' WHERE p = 1 IF v = 'old'"));
     assert_eq!(swapped.rows, [[Some(vec![1])]]);
 }

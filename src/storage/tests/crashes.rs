@@ -6,11 +6,11 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use super::disk::Fault;
-use super::fixture::{Fixture, small_settings};
+use super::fixture::{Fixture, Verdict, small_settings};
 use super::model::{Action, Query, Write, answer};
 use super::snapshots::Snapshots;
 use super::tables::{VECTOR, some_indexes, table};
-use super::views;
+use super::view_model;
 use super::writes::{Shape, filter, put, value};
 use crate::base::settings::CommitlogSync;
 use crate::base::{Io, Result, Settings};
@@ -34,8 +34,6 @@ struct Simulation {
     snapshots: Snapshots,
     timestamp: i64,
 }
-
-type Verdict = std::result::Result<(), String>;
 
 impl Simulation {
     fn run(seed: u64, ignores_sync: fn(&Path) -> bool) -> Verdict {
@@ -97,8 +95,8 @@ impl Simulation {
             36 => finish_retirements(&shared.catalog, &shared.log),
             37 => self.alter(),
             38 => self.snapshots.take(&self.fixture, self.batches.len()),
-            39 => views::toggle(&self.fixture, &mut self.random),
-            40..45 => views::work(&self.fixture, &mut self.random),
+            39 => view_model::toggle(&self.fixture, &mut self.random),
+            40..45 => view_model::work(&self.fixture, &mut self.random),
             _ => {
                 if self.random.bool() {
                     shared.log.sync()
@@ -203,7 +201,7 @@ impl Simulation {
                 return Err(format!("the table differs from its {} batches", ledger.len()));
             }
         }
-        views::check(&self.fixture, self.random.bool())?;
+        view_model::check(&self.fixture, self.random.bool())?;
         self.snapshots.check(&self.fixture, &self.batches)
     }
 }

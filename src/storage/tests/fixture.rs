@@ -7,13 +7,17 @@ use std::sync::Arc;
 use bumpalo::Bump;
 
 use super::disk::SimulatedDisk;
-use super::model::{Filter, Found, Query};
+use super::model::{Action, Filter, Found, Query, Write};
 use super::tables::{MAP, VECTOR, partition_key};
+use super::writes::put;
 use crate::base::{Clock, Io, Metrics, Result, Second, Settings, Timestamp};
 use crate::schema::*;
 use crate::storage::compaction::Compactor;
 use crate::storage::*;
 use crate::types::CqlType;
+
+/// What is wrong, if a check finds anything.
+pub type Verdict = std::result::Result<(), String>;
 
 pub struct Fixture {
     pub disk: SimulatedDisk,
@@ -97,6 +101,29 @@ impl Fixture {
         let table = self.engine().schema().keyspaces["ks"].tables[name].clone();
         let store = self.engine().store(&table);
         (table, store)
+    }
+
+    /// As one mutation.
+    pub fn apply<'w>(&self, name: &str, writes: impl IntoIterator<Item = &'w Write>) {
+        let ((table, store), mut mutation) = (self.table(name), Mutation::default());
+        writes.into_iter().for_each(|write| put(&mut mutation, &store, &table, write));
+        self.engine().apply(&mutation, Io::Wait).unwrap();
+    }
+
+    /// Applies to the table `t` what is to happen in each partition, all at one timestamp.
+    pub fn act(&self, timestamp: i64, actions: impl IntoIterator<Item = (i32, Action)>) {
+        let write = |(partition, action)| Write { partition, timestamp, second: self.now(), action };
+        self.apply("t", &Vec::from_iter(actions.into_iter().map(write)));
+    }
+
+    /// Flushes the table `t`.
+    pub fn flush(&self) {
+        self.engine().flush(&self.table("t").1).unwrap();
+    }
+
+    /// Lets the compaction thread do all that it wants to.
+    pub fn settle(&mut self) {
+        while self.compact_some().unwrap() {}
     }
 
     /// One turn of the compaction thread.

@@ -7,10 +7,9 @@ use fastrand::Rng;
 use super::fixture::{Fixture, small_settings};
 use super::model::{Action, Query, Write, answer};
 use super::tables::{INDEXED, STATIC, some_indexes, table};
-use super::writes::{Shape, put};
-use crate::base::{Io, Second, Timestamp};
+use super::writes::Shape;
+use crate::base::{Second, Timestamp};
 use crate::schema::{ColumnKind, DroppedColumn, Table, option_map};
-use crate::storage::Mutation;
 
 struct History {
     seed: u64,
@@ -63,8 +62,7 @@ impl History {
     }
 
     fn write(&mut self) {
-        let (table, store) = self.fixture.table("t");
-        let mut mutation = Mutation::default();
+        let (table, start) = (self.fixture.table("t").0, self.writes.len());
         for _ in 0..self.random.choice([1, 2, 5, 25]).unwrap() {
             let recent = (self.timestamps.end - 3).max(self.timestamps.start)..self.timestamps.end;
             let range = if self.random.u8(..4) == 0 { self.timestamps.clone() } else { recent };
@@ -76,11 +74,10 @@ impl History {
             writes.retain(|write| {
                 table.has_statics() || !matches!(write.action, Action::Cell { row: None, .. })
             });
-            writes.iter().for_each(|write| put(&mut mutation, &store, &table, write));
             self.writes.extend(writes);
         }
         self.timestamps.end += 1;
-        self.fixture.engine().apply(&mutation, Io::Wait).unwrap();
+        self.fixture.apply("t", &self.writes[start..]);
     }
 
     fn check(&mut self, step: u64) {

@@ -1,5 +1,6 @@
 //! Seeded histories, run on the real engine over a simulated disk and checked against a plain model.
 
+mod compaction;
 mod crashes;
 mod damage;
 mod fixture;
@@ -10,6 +11,7 @@ mod skipping;
 mod snapshots;
 mod tables;
 mod time_series;
+mod view_model;
 mod views;
 mod writes;
 

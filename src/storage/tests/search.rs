@@ -7,10 +7,8 @@ use fastrand::Rng;
 use super::fixture::Fixture;
 use super::model::{Action, Filter, Query, Write, answer};
 use super::tables::{INDEXED, PADDED, VECTOR, index, table, vector_index};
-use super::writes::put;
-use crate::base::{Io, Settings};
+use crate::base::Settings;
 use crate::schema::{ColumnId, Index, Table};
-use crate::storage::Mutation;
 use crate::types::{CqlType, Similarity};
 
 const ROWS: i32 = 2000;
@@ -42,8 +40,8 @@ impl Scene {
             scene.set(row, INDEXED, Some(row.to_be_bytes().into()));
             scene.set(row, PADDED, Some(vec![row as u8 % 2]));
         }
-        scene.fixture.engine().flush(&scene.fixture.table("t").1).unwrap();
-        while scene.fixture.compact_some().unwrap() {}
+        scene.fixture.flush();
+        scene.fixture.settle();
         scene
     }
 
@@ -59,9 +57,7 @@ impl Scene {
         let action = Action::Cell { row: Some((0, 0)), column, element: None, value, ttl: 0 };
         let write =
             Write { partition, timestamp: self.writes.len() as i64, second: self.fixture.now(), action };
-        let ((table, store), mut mutation) = (self.fixture.table("t"), Mutation::default());
-        put(&mut mutation, &store, &table, &write);
-        self.fixture.engine().apply(&mutation, Io::Wait).unwrap();
+        self.fixture.apply("t", [&write]);
         self.writes.push(write);
     }
 
@@ -168,7 +164,7 @@ fn a_graph_outlasts_a_restart_and_counts_as_cache() {
     let vectors = ROWS as u64 * DIMENSIONS as u64 * 4;
     assert!(cached(&scene) > vectors);
     scene.fixture.define(table("t", 1, 0)).unwrap();
-    while scene.fixture.compact_some().unwrap() {}
+    scene.fixture.settle();
     assert!(cached(&scene) < vectors);
 }
 

@@ -1,24 +1,23 @@
-//! What the crash simulation asks of snapshots: one that was acknowledged lasts, and one that `restore` accepts
-//! holds exactly the writes before its moment.
+//! A snapshot that was acknowledged lasts until its TTL, and one that `restore` accepts holds exactly the writes
+//! before its moment. The crash simulation asks the same through [`Snapshots`].
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::fixture::{Fixture, small_settings};
+use super::fixture::{Fixture, Verdict, small_settings};
 use super::model::{Found, Query, Write, answer};
 use super::tables::table;
-use super::views;
-use super::writes::{Shape, put};
+use super::view_model;
+use super::writes::Shape;
 use crate::base::fs::FileSystem;
-use crate::base::{Io, Progress, Result, Settings};
+use crate::base::{Progress, Result, Settings};
 use crate::schema::{ColumnId, Schema, StorageId, Table};
 use crate::storage::snapshot::expire_snapshots;
-use crate::storage::{Mutation, Restore, SnapshotState};
+use crate::storage::{Restore, SnapshotState};
 
 type Batch = (StorageId, Vec<Write>);
-type Verdict = std::result::Result<(), String>;
 
 #[derive(Default)]
 pub struct Snapshots {
@@ -51,7 +50,7 @@ impl Snapshots {
             };
             let count = manual.map_or(batches.len(), |(count, _)| count);
             let before = batches.get(..count).ok_or(format!("snapshot {tag} has outlived its writes"))?;
-            (compare(&restored, "t", before).and_then(|()| views::check(&restored, true)))
+            (compare(&restored, "t", before).and_then(|()| view_model::check(&restored, true)))
                 .map_err(|fault| format!("snapshot {tag}: {fault}"))?;
             if manual.is_none() {
                 self.cleared.push(restored.table("t").0.storage_id);
@@ -120,9 +119,7 @@ fn restore_and_import_obey_floors_and_renumber_columns() {
         let mut batches = Vec::new();
         for timestamp in 1..=200 {
             let write = shape.write(&mut random, timestamp, fixture.now());
-            let mut mutation = Mutation::default();
-            put(&mut mutation, &store, &source, &write);
-            fixture.engine().apply(&mutation, Io::Wait).unwrap();
+            fixture.apply("t", [&write]);
             batches.push((source.storage_id, vec![write]));
             if timestamp % 25 == 0 {
                 fixture.engine().flush(&store).unwrap();

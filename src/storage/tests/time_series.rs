@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use super::fixture::Fixture;
 use super::model::{Action, Query, Rows};
-use super::skipping::{apply, flush};
 use super::tables::table;
 use crate::base::Settings;
 
@@ -19,10 +18,10 @@ fn fixture(compaction: &[(&str, &str)]) -> Fixture {
 /// Flushes the next rows of the stream, lets `seconds` pass, and compacts all that the picker wants.
 fn append(fixture: &mut Fixture, nth: i32, ttl: u32, seconds: u64) {
     let rows = nth * ROWS_PER_FLUSH..(nth + 1) * ROWS_PER_FLUSH;
-    apply(fixture, fixture.clock.now().0, rows.map(|row| (0, Action::Marker { row: (row, 0), ttl })));
-    flush(fixture);
+    fixture.act(fixture.clock.now().0, rows.map(|row| (0, Action::Marker { row: (row, 0), ttl })));
+    fixture.flush();
     fixture.clock.advance(Duration::from_secs(seconds));
-    while fixture.compact_some().unwrap() {}
+    fixture.settle();
 }
 
 fn entries_by_run(fixture: &Fixture) -> Vec<u64> {
@@ -66,7 +65,7 @@ fn disk_use_levels_off_on_a_ttl_stream_and_falls_when_it_ends() {
         assert_eq!(rows.len() as u64, live - ROWS_PER_FLUSH as u64);
 
         fixture.clock.advance(Duration::from_secs(ttl.into()));
-        while fixture.compact_some().unwrap() {}
+        fixture.settle();
         assert!(!fixture.disk.files().iter().any(|path| path.extension() == Some("sst".as_ref())));
     }
 }

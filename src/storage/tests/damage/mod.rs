@@ -15,9 +15,9 @@ use super::disk::Fault;
 use super::fixture::{Fixture, small_settings};
 use super::model::{Action, Filter, Query, Write, answer};
 use super::tables::{INDEXED, VECTOR, index, partition_key, table, vector_index};
-use super::writes::{Shape, put};
+use super::writes::Shape;
 use crate::base::fs::FileSystem;
-use crate::base::{Io, Progress, Result, Settings};
+use crate::base::{Progress, Result, Settings};
 use crate::schema::{Schema, Table, option_map};
 use crate::storage::repair::Loss;
 use crate::storage::*;
@@ -49,7 +49,7 @@ impl Scene {
         for step in 1..=90 {
             scene.write(shape.write(random, step, scene.fixture.now()));
             match step {
-                20 | 40 | 70 => scene.flush(),
+                20 | 40 | 70 => scene.fixture.flush(),
                 50 => scene.fixture.engine().compact(&scene.fixture.table("t").1).unwrap(),
                 _ => {}
             }
@@ -68,7 +68,7 @@ impl Scene {
             Settings { sstable_size, sstable_block_size: 200, ..small_settings(&mut Rng::with_seed(0)) };
         let mut scene = Self::new(settings, table("t", 1, 0));
         (0..200).for_each(|partition| scene.act(partition, Action::Marker { row: (0, 0), ttl: 0 }));
-        scene.flush();
+        scene.fixture.flush();
         scene
     }
 
@@ -78,15 +78,9 @@ impl Scene {
     }
 
     fn write(&mut self, write: Write) {
-        let (store, mut mutation) = (self.fixture.table("t").1, Mutation::default());
-        put(&mut mutation, &store, &self.table, &write);
-        self.fixture.engine().apply(&mutation, Io::Wait).unwrap();
+        self.fixture.apply("t", [&write]);
         self.fixture.engine().shared.log.sync();
         self.writes.push(write);
-    }
-
-    fn flush(&self) {
-        self.fixture.engine().flush(&self.fixture.table("t").1).unwrap();
     }
 
     fn duplicate(&self) -> Self {

@@ -8,7 +8,7 @@ fn a_lost_sector_before_a_good_frame_is_no_torn_tail() {
     let settings = Settings { commitlog_segment_size: 8192, ..small_settings(&mut Rng::with_seed(0)) };
     let mut scene = Scene::new(settings, table("t", 1, 0));
     (0..30).for_each(|partition| scene.act(partition, Action::Marker { row: (0, 0), ttl: 0 }));
-    scene.flush();
+    scene.fixture.flush();
     scene.act(30, Action::Marker { row: (0, 0), ttl: 0 });
     let mut killed = scene.duplicate();
     killed.fixture.disk.with_bytes(&killed.files(".log")[0], |bytes| bytes[512..1024].fill(0));

@@ -15,7 +15,7 @@ fn verify_notices_every_byte() {
     {
         scene.act(partition, action);
     }
-    scene.flush();
+    scene.fixture.flush();
     let (cache, disk) = (&scene.fixture.engine().shared.catalog.resources.cache, &scene.fixture.disk);
     for (kind, check) in [
         (".sst", sstable::check_sstable as fn(&dyn FileSystem, &Path, &_) -> _),
@@ -76,7 +76,7 @@ fn compaction_goes_round_a_damaged_file_and_keeps_the_tombstones_over_it() {
         scene.fixture.start().unwrap();
         for partition in 0..6 {
             scene.act(partition, Action::DeletePartition);
-            scene.flush();
+            scene.fixture.flush();
         }
         scene.fixture.clock.advance(Duration::from_mins(1));
         let turns: Vec<_> = (0..20).map(|_| scene.fixture.compact_some().ok()).collect();
@@ -98,7 +98,7 @@ fn a_damaged_side_file_is_built_again() {
     for (column, value) in [(INDEXED, vec![1]), (VECTOR, vec![1; 8])] {
         scene.act(0, Action::Cell { row: Some((0, 0)), column, element: None, value: Some(value), ttl: 0 });
     }
-    scene.flush();
+    scene.fixture.flush();
     scene.fixture.stop();
     scene.files(".idx").iter().for_each(|path| scene.flip(path, 0));
     scene.fixture.start().unwrap();
@@ -108,7 +108,7 @@ fn a_damaged_side_file_is_built_again() {
         assert!(scene.ask(search).unwrap());
     }
     assert!(!scene.verify(true).is_empty());
-    while scene.fixture.compact_some().unwrap() {}
+    scene.fixture.settle();
     assert!(scene.verify(true).is_empty());
     assert!(scene.table.indexes.iter().all(|index| scene.fixture.table("t").1.is_built(index)));
     assert!(searches.iter().all(|search| scene.ask(search).unwrap()));
@@ -121,16 +121,16 @@ fn a_major_compaction_that_fails_halfway_revives_nothing() {
         let mut scene = Scene::plain(1500);
         for _ in 0..3 {
             (0..10).for_each(|partition| scene.act(partition, Action::Marker { row: (1, 0), ttl: 0 }));
-            scene.flush();
+            scene.fixture.flush();
         }
         (0..2).for_each(|_| assert!(scene.fixture.compact_some().unwrap()));
         (0..200).step_by(2).for_each(|partition| scene.act(partition, Action::DeletePartition));
-        scene.flush();
+        scene.fixture.flush();
         scene.fixture.clock.advance(Duration::from_secs(5));
         scene.fixture.disk.plan(Some((calls, Fault::Error)));
         let is_done = scene.fixture.engine().compact(&scene.fixture.table("t").1).is_ok();
         scene.fixture.disk.plan(None);
-        while scene.fixture.compact_some().unwrap() {}
+        scene.fixture.settle();
         assert!(scene.ask(&Query::all(scene.fixture.now())).unwrap(), "after {calls} calls");
         if is_done {
             break;
