@@ -56,9 +56,11 @@ impl Buffer {
     }
 
     fn read_from(&mut self, socket: &mut TcpStream) -> io::Result<()> {
-        match socket.read(self.room(READ_BYTES_MIN))? {
-            0 => return Err(ErrorKind::UnexpectedEof.into()),
-            length => self.filled(length),
+        match socket.read(self.room(READ_BYTES_MIN)) {
+            // A read with a timeout is not resumed when the process is stopped and continued.
+            Err(error) if error.kind() == ErrorKind::Interrupted => return self.read_from(socket),
+            Ok(0) => return Err(ErrorKind::UnexpectedEof.into()),
+            length => self.filled(length?),
         }
         Ok(())
     }
