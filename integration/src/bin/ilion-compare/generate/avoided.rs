@@ -72,8 +72,8 @@ fn filters_wrongly(table: &Table, draft: &str) -> bool {
         || any(Role::Static, |column| column.indexed) && any(Role::Partition, |_| true)
         // Beside a storage-attached index, no frozen collection contains anything.
         || uses_attached && restricted.iter().any(is_searched_frozen)
-        // Nor does it compare vectors rightly.
-        || uses_attached && restrictions.contains(['<', '>']) && restricted.iter().any(|column| matches!(column.kind, Type::Vector(..)))
+        // Nor does it compare vectors rightly: even with `=`, rows that differ count against a page or a limit.
+        || uses_attached && restricted.iter().any(|column| matches!(column.kind, Type::Vector(..)))
         // It also holds a range of addresses to two orders at once.
         || uses_attached && restrictions.contains(['<', '>']) && restricted.iter().any(|column| column.kind.has("inet"))
 }
