@@ -1,5 +1,7 @@
 """Fixtures. Most tests share one node, each module in a keyspace of its own; others start their own."""
 
+from contextlib import ExitStack
+
 import pytest
 from support import REPLICATION
 from support.node import Node, Server
@@ -67,3 +69,16 @@ def session(server, keyspace):
 def fresh(new_node):
     """A running node of the test's own."""
     return new_node().start()
+
+
+@pytest.fixture
+def new_session(new_node):
+    """Starts a node with some settings, runs statements in a keyspace, and gives a driver's session there."""
+    with ExitStack() as clusters:
+
+        def start(*statements, **settings):
+            node = new_node(**settings).start()
+            with node.in_keyspace("k", *statements):
+                return clusters.enter_context(node.cluster()).connect("k")
+
+        yield start

@@ -12,6 +12,7 @@ from cassandra.auth import PlainTextAuthProvider
 from cassandra.cluster import NoHostAvailable
 from cassandra.query import BatchStatement
 from support import REPLICATION, eventually, rows
+from support.node import SECURED
 from support.wire import (
     AUTH_RESPONSE,
     AUTH_SUCCESS,
@@ -29,18 +30,18 @@ from support.wire import (
     RESULT,
     STARTUP,
     SYNTAX_ERROR,
+    TRACING,
     UNAUTHORIZED,
     Connection,
     RefusedError,
     frame,
+    query,
     query_body,
     sized,
     string_map,
 )
 
-SECURED = {"authenticator": "PasswordAuthenticator", "authorizer": "CassandraAuthorizer"}
 ROOT_PASSWORD = "root-s3cret"
-TRACING = 0x02
 
 
 @pytest.fixture
@@ -226,12 +227,10 @@ def test_roles_survive_a_kill_and_a_restore_and_no_password_is_kept(secured, new
 def test_a_role_sees_only_its_own_traces_unless_it_is_granted_more(secured):
     traced = "SELECT parameters FROM system_traces.sessions"
     with log_in(secured) as root:
-        root.call(
-            frame(QUERY, query_body("CREATE ROLE ann WITH PASSWORD = 'word' AND LOGIN = true"), flags=TRACING)
-        )
+        root.call(query("CREATE ROLE ann WITH PASSWORD = 'word' AND LOGIN = true", flags=TRACING))
         with log_in(secured, "ann", "word") as ann:
             assert ann.execute(traced) == ann.execute("SELECT * FROM system_traces.events") == []
-            ann.call(frame(QUERY, query_body("LIST ROLES"), flags=TRACING))
+            ann.call(query("LIST ROLES", flags=TRACING))
             assert [parameters["query"] for (parameters,) in ann.execute(traced)] == ["LIST ROLES"]
             root.execute("GRANT SELECT ON KEYSPACE system_traces TO ann")
             assert sorted(parameters["query"] for (parameters,) in ann.execute(traced)) == [
@@ -260,8 +259,9 @@ def test_an_ephemeral_node_takes_its_password_from_the_settings_and_its_roles_fr
 
 def test_what_follows_a_login_waits_for_it(secured):
     with greeted(secured) as connection:
-        query = frame(QUERY, query_body("LIST ROLES"))
-        attempts = [login_frame("cassandra", password) + query for password in ("wrong", ROOT_PASSWORD)]
+        attempts = [
+            login_frame("cassandra", password) + query("LIST ROLES") for password in ("wrong", ROOT_PASSWORD)
+        ]
         connection.socket.sendall(b"".join(attempts))
         assert [connection.receive().opcode for _ in range(4)] == [ERROR, ERROR, AUTH_SUCCESS, RESULT]
 

@@ -9,15 +9,11 @@ import time
 
 import pytest
 from support import REPLICATION
-from support.node import Node
-from support.wire import ERROR, ONE, QUERY, RefusedError, frame, query_body, short, sized
+from support.node import PATIENT, Node
+from support.wire import ERROR, ONE, QUERY, RefusedError, frame, query, query_body, sized
 
 MEMORY_LIMIT = 128 << 20
 MIB = 1 << 20
-
-
-def query(text, *values):
-    return frame(QUERY, query_body(text, ONE + b"\1" + short(len(values)) + b"".join(map(sized, values))))
 
 
 def nested(function, depth, inner):
@@ -26,11 +22,9 @@ def nested(function, depth, inner):
 
 @pytest.fixture(scope="module")
 def node(binary, tmp_path_factory):
-    patient = {f"{kind}_request_timeout": "60s" for kind in ("read", "range", "write")}
-    node = Node(binary, tmp_path_factory.mktemp("capped"), memory_limit=f"{MEMORY_LIMIT}B", **patient)
+    node = Node(binary, tmp_path_factory.mktemp("capped"), memory_limit=f"{MEMORY_LIMIT}B", **PATIENT)
     try:
-        with node.start().connect() as client:
-            client.execute(f"CREATE KEYSPACE bad WITH replication = {REPLICATION}")
+        with node.start().in_keyspace("bad") as client:
             client.execute(
                 "CREATE TABLE bad.t (k int, c int, v text, d decimal, n varint, l frozen<list<int>>, "
                 "PRIMARY KEY (k, c))"

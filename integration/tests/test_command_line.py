@@ -10,18 +10,16 @@ from urllib.request import Request
 import pytest
 from cassandra import ConsistencyLevel
 from cassandra.query import SimpleStatement
-from support import REPLICATION, ROOT, eventually, rows
+from support import ROOT, rows
 from support.node import open_url
-from support.wire import INVALID, READ_FAILURE, RefusedError
+from support.wire import INVALID, RefusedError
 
 LOCAL = "SELECT cluster_name, data_center, rack FROM system.local"
 
 
 def with_table(node, *tables):
     """A connection to keyspace k, where each of `tables` has one row."""
-    connection = node.connect()
-    connection.execute(f"CREATE KEYSPACE k WITH replication = {REPLICATION}")
-    connection.execute("USE k")
+    connection = node.in_keyspace("k")
     for table in tables:
         connection.execute(f"CREATE TABLE {table} (id int PRIMARY KEY)")
         connection.execute(f"INSERT INTO {table} (id) VALUES (1)")
@@ -189,25 +187,3 @@ def test_extensions_can_be_turned_off(new_node):
         assert refused.value.args[0] == INVALID
     with with_table(new_node().start(), "t") as connection:
         assert len(connection.execute("SELECT dateof(now()) FROM t")) == 1
-
-
-def test_a_dropped_or_truncated_table_leaves_a_snapshot(new_node):
-    node = new_node().start()
-    with with_table(node, "dropped", "truncated") as connection:
-        connection.execute("DROP TABLE dropped")
-        connection.execute("TRUNCATE truncated")
-    eventually(lambda: len(list(node.data_dir.glob("snapshots/**/*.sst"))) == 2)
-
-
-def test_a_damaged_sstable_fails_its_reads_by_name_and_no_others(new_node):
-    node = new_node().start()
-    with with_table(node, "damaged", "sound"):
-        node.flush("k", "damaged")
-    (file,) = node.sstables()
-    node.stop()
-    file.write_bytes(bytes(byte ^ 0xFF for byte in file.read_bytes()))
-    with node.start().connect("k") as connection:
-        with pytest.raises(RefusedError, match=file.name) as refused:
-            connection.execute("SELECT * FROM damaged WHERE id = 1")
-        assert refused.value.args[0] == READ_FAILURE
-        assert connection.execute("SELECT * FROM sound") == [(1,)]

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import pytest
-from support import REPLICATION, eventually, in_parallel
+from support import eventually, in_parallel
 
 CLIENTS = 6
 
@@ -159,8 +159,7 @@ class Tagger:
 def test_an_index_built_under_writes_agrees_with_its_table(new_node):
     node = new_node(commitlog_sync="periodic").start()
     taggers, built = [Tagger(node, number) for number in range(CLIENTS)], threading.Event()
-    with node.connect() as connection, ThreadPoolExecutor(CLIENTS) as pool:
-        connection.execute(f"CREATE KEYSPACE k WITH replication = {REPLICATION}")
+    with node.in_keyspace("k") as connection, ThreadPoolExecutor(CLIENTS) as pool:
         connection.execute("CREATE TABLE k.t (p int, c int, tag int, PRIMARY KEY (p, c))")
 
         def let_each_write(count):

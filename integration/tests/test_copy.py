@@ -1,22 +1,17 @@
 """`ilion copy`, between two nodes."""
 
 import json
-import os
-import pty
 import re
 import socket
-import subprocess
-import termios
 import threading
 import time
-from contextlib import suppress
-from itertools import batched
 
 import pytest
-from support import REPLICATION
-from support.node import Node, Server, environment
+from support.copying import Pair, address
+from support.node import Node, Server
 from support.relay import Relay
-from test_cqlsh import TYPES
+from support.terminal import Terminal
+from support.values import TYPES
 
 LEFT_BEHIND = "Not carried: tombstones, and the write time and TTL of a row that has only a key"
 
@@ -31,68 +26,6 @@ def nodes(binary, tmp_path_factory):
     finally:
         for node in nodes:
             node.kill()
-
-
-class End:
-    """One node, in one keyspace."""
-
-    def __init__(self, node, keyspace):
-        self.node, self.keyspace = node, keyspace
-
-    def create(self, script=""):
-        with self.node.connect() as connection:
-            connection.execute(f"CREATE KEYSPACE {self.keyspace} WITH replication = {REPLICATION}")
-        self.run(script)
-
-    def run(self, script):
-        """Returns the rows of the last statement."""
-        statements = script.split(";") if isinstance(script, str) else script
-        with self.node.connect(self.keyspace) as connection:
-            return [[], *(connection.execute(text) for text in statements if text.strip())][-1]
-
-    def batch(self, statements, kind="UNLOGGED"):
-        self.run(
-            f"BEGIN {kind} BATCH {'; '.join(some)} APPLY BATCH"
-            for some in batched(statements, 100, strict=False)
-        )
-
-
-def address(server):
-    return f"{server.host}:{server.port}"
-
-
-class Pair:
-    def __init__(self, nodes, keyspace, directory):
-        self.source, self.target = (End(node, keyspace) for node in nodes)
-        self.keyspace, self.directory = keyspace, directory
-
-    def start(self, *flags, source=None, target=None, variables=None, **streams):
-        ends = ["--from", address(source or self.source.node), "--to", address(target or self.target.node)]
-        return subprocess.Popen(
-            [self.source.node.binary, "copy", *ends, self.keyspace, *flags],
-            cwd=self.directory,
-            env=environment() | (variables or {}),
-            text=True,
-            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams,
-        )
-
-    def copy(self, *flags, status=0, **options):
-        """Returns standard output and standard error."""
-        process = self.start(*flags, **options)
-        out, err = process.communicate()
-        assert process.returncode == status, out + err
-        return out, err
-
-    def refusal(self, *flags, **options):
-        out, err = self.copy(*flags, status=1, **options)
-        assert (out, err.count("\n")) == ("", 1), out + err
-        return err
-
-    def same(self, query):
-        rows = self.source.run(query)
-        assert rows
-        assert self.target.run(query) == rows
-        return rows
 
 
 @pytest.fixture
@@ -360,14 +293,8 @@ def test_a_wrong_address_or_file_gets_one_line(pair):
 
 def test_a_terminal_gets_a_progress_bar(pair):
     fill(pair, "lists", rows=300)
-    screen, terminal = pty.openpty()
-    termios.tcsetwinsize(terminal, (24, 160))
-    with pair.start(variables={"TERM": "xterm"}, stderr=terminal) as process:
-        os.close(terminal)
-        drawn = b""
-        with suppress(OSError):
-            while more := os.read(screen, 4096):
-                drawn += more
-    os.close(screen)
+    terminal = Terminal(columns=160)
+    with pair.start(variables={"TERM": "xterm"}, stderr=terminal.device) as process:
+        drawn = terminal.drawn()
     assert process.returncode == 0
     assert re.search(rb"(Copying|Verifying) \S+\.t \(1 of 1\), \d+ rows .* \d+%", drawn)

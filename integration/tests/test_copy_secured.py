@@ -7,8 +7,8 @@ from cassandra import Unauthorized
 from cassandra.auth import PlainTextAuthProvider
 from support import REPLICATION
 from support.certificates import Authority
-from support.node import Node
-from test_copy import Pair
+from support.copying import Pair
+from support.node import SECURED, Node
 
 PASSWORDS = {"ILION_FROM_PASSWORD": "of the source", "ILION_TO_PASSWORD": "of the target"}
 SUPERUSERS = ("--from-user", "cassandra", "--to-user", "cassandra")
@@ -26,12 +26,11 @@ def logged_in(node, role, password):
 @pytest.fixture(scope="module")
 def guarded(binary, tmp_path_factory):
     """The two nodes, and for each a function that runs a script as its superuser."""
-    settings = {"authenticator": "PasswordAuthenticator", "authorizer": "CassandraAuthorizer"}
     with ExitStack() as stack:
         nodes, runners = [], []
         for password in PASSWORDS.values():
             nodes.append(
-                Node(binary, tmp_path_factory.mktemp("copy"), superuser_password=password, **settings)
+                Node(binary, tmp_path_factory.mktemp("copy"), superuser_password=password, **SECURED)
             )
             stack.callback(nodes[-1].kill)
             runners.append(stack.enter_context(logged_in(nodes[-1].start(), "cassandra", password)))

@@ -7,35 +7,7 @@ from pathlib import Path
 
 import pytest
 from support import rows
-
-# A column's type, a literal, and how cqlsh shows it.
-TYPES = [
-    ("ascii", "'plain'", "plain"),
-    ("bigint", "-9223372036854775808", "-9223372036854775808"),
-    ("blob", "0x00CAFE", "0x00cafe"),
-    ("boolean", "true", "True"),
-    ("date", "'2024-02-29'", "2024-02-29"),
-    ("decimal", "-12.3400", "-12.3400"),
-    ("double", "2.5e10", "2.5e+10"),
-    ("duration", "1y2mo3d4h5m6s7ms", "1y2mo3d4h5m6s7ms"),
-    ("float", "-Infinity", "-Infinity"),
-    ("inet", "'2001:db8:0:0:0:0:0:1'", "2001:db8::1"),
-    ("int", "2147483647", "2147483647"),
-    ("smallint", "-32768", "-32768"),
-    ("text", "'naïve ''日本語'''", "naïve '日本語'"),
-    ("time", "'23:59:59.000000001'", "23:59:59.000000001"),
-    ("timestamp", "'1969-07-20 22:17:40.5+0200'", "1969-07-20 20:17:40.500000+0000"),
-    ("timeuuid", "5B6962DD-3F90-11E9-8000-00000000002A", "5b6962dd-3f90-11e9-8000-00000000002a"),
-    ("tinyint", "-128", "-128"),
-    ("uuid", "123e4567-e89b-42d3-a456-426614174000", "123e4567-e89b-42d3-a456-426614174000"),
-    ("varint", "-123456789012345678901234567890", "-123456789012345678901234567890"),
-    ("list<int>", "[3, 1, 3]", "[3, 1, 3]"),
-    ("set<text>", "{'b', 'a', 'b'}", "{'a', 'b'}"),
-    ("map<int, frozen<list<text>>>", "{2: ['x'], 1: []}", "{1: [], 2: ['x']}"),
-    ("tuple<int, text>", "(1, 'one')", "(1, 'one')"),
-    ("point", "{y: 2}", "{x: null, y: 2}"),
-    ("vector<float, 2>", "[0.5, -1]", "[0.5, -1]"),
-]
+from support.values import TYPES
 
 
 @pytest.fixture

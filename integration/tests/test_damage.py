@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from support import REPLICATION
 from support.wire import READ_FAILURE, RefusedError
 
 ROWS = 300
@@ -11,8 +10,7 @@ ROWS = 300
 
 def filled(node):
     """Table k.t has ROWS rows, and k.other has one."""
-    with node.start().connect() as connection:
-        connection.execute(f"CREATE KEYSPACE k WITH replication = {REPLICATION}")
+    with node.start().in_keyspace("k") as connection:
         for table, count in [("t", ROWS), ("other", 1)]:
             connection.execute(f"CREATE TABLE k.{table} (id int PRIMARY KEY, v text)")
             for key in range(count):
@@ -69,6 +67,19 @@ def test_a_damaged_sstable_fails_its_reads_until_it_is_scrubbed(new_node, is_run
     assert loss["table"] == "k.t"
     assert after == {key: token for key, token in before.items() if not first <= token <= last}
     assert ROWS / 2 < len(after) < ROWS
+
+
+def test_an_sstable_that_cannot_be_opened_fails_its_reads_by_name_and_no_others(new_node):
+    node = filled(new_node())
+    node.flush("k", "t")
+    (path,) = node.sstables()
+    node.stop()
+    path.write_bytes(bytes(byte ^ 0xFF for byte in path.read_bytes()))
+    with node.start().connect("k") as connection:
+        with pytest.raises(RefusedError, match=path.name) as refusal:
+            connection.execute("SELECT * FROM t WHERE id = 1")
+        assert refusal.value.args[0] == READ_FAILURE
+        assert connection.execute("SELECT id FROM other") == [(0,)]
 
 
 def test_a_damaged_log_stops_the_start_and_loses_one_write(new_node):

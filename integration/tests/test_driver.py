@@ -251,18 +251,15 @@ def test_errors_arrive_as_the_drivers_own_exceptions(session, keyspace):
     assert (unavailable.value.required_replicas, unavailable.value.alive_replicas) == (2, 1)
 
 
-def test_tombstones_warn_and_then_fail(new_node):
-    node = new_node(tombstone_warn_threshold=3, tombstone_failure_threshold=6).start()
-    with node.cluster() as cluster:
-        session = cluster.connect()
-        session.execute(f"CREATE KEYSPACE k WITH replication = {REPLICATION}")
-        session.execute("CREATE TABLE k.t (p int, c int, v int, PRIMARY KEY (p, c))")
-        for c in range(7):
-            session.execute("INSERT INTO k.t (p, c, v) VALUES (0, %s, null)", [c])
+def test_tombstones_warn_and_then_fail(new_session):
+    table = "CREATE TABLE t (p int, c int, v int, PRIMARY KEY (p, c))"
+    session = new_session(table, tombstone_warn_threshold=3, tombstone_failure_threshold=6)
+    for c in range(7):
+        session.execute("INSERT INTO k.t (p, c, v) VALUES (0, %s, null)", [c])
 
-        assert not session.execute("SELECT * FROM k.t WHERE p = 0 LIMIT 3").response_future.warnings
-        (warning,) = session.execute("SELECT * FROM k.t WHERE p = 0 LIMIT 4").response_future.warnings
-        assert warning.startswith("Read 4 live rows and 4 tombstone cells for query SELECT * FROM k.t")
-        with pytest.raises(ReadFailure, match="READ_TOO_MANY_TOMBSTONES") as failure:
-            session.execute("SELECT * FROM k.t WHERE p = 0")
-        assert failure.value.error_code_map == {"127.0.0.1": 1}
+    assert not session.execute("SELECT * FROM k.t WHERE p = 0 LIMIT 3").response_future.warnings
+    (warning,) = session.execute("SELECT * FROM k.t WHERE p = 0 LIMIT 4").response_future.warnings
+    assert warning.startswith("Read 4 live rows and 4 tombstone cells for query SELECT * FROM k.t")
+    with pytest.raises(ReadFailure, match="READ_TOO_MANY_TOMBSTONES") as failure:
+        session.execute("SELECT * FROM k.t WHERE p = 0")
+    assert failure.value.error_code_map == {"127.0.0.1": 1}

@@ -13,26 +13,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
 import pytest
-from support import REPLICATION, eventually
-from support.wire import PREPARE, QUERY, frame, query_body, sized
+from support import eventually
+from support.node import PATIENT
+from support.wire import PREPARE, frame, query, sized
 
 MEMORY_LIMIT = 128 << 20
 ASK = "SELECT v FROM quiet WHERE k = 1"
 
 
-def query(text):
-    return frame(QUERY, query_body(text))
-
-
 @pytest.fixture
 def node(new_node, pytestconfig):
-    """A node that a second client keeps asking, until the test has ended."""
+    """A node that a second client keeps asking. Its memory and those waits are checked after the test."""
     is_timed = pytestconfig.option.flood_seconds is not None
-    patient = {f"{kind}_request_timeout": "60s" for kind in ("read", "range", "write")}
-    node = new_node(memory_limit=f"{MEMORY_LIMIT}B", **patient).start()
-    with node.connect() as client, ThreadPoolExecutor(1) as pool:
-        client.execute(f"CREATE KEYSPACE load WITH replication = {REPLICATION}")
-        client.execute("USE load")
+    node = new_node(memory_limit=f"{MEMORY_LIMIT}B", **PATIENT).start()
+    with node.in_keyspace("load") as client, ThreadPoolExecutor(1) as pool:
         client.execute("CREATE TABLE quiet (k int PRIMARY KEY, v text)")
         client.execute("INSERT INTO quiet (k, v) VALUES (1, 'here')")
         client.execute("CREATE TABLE t (k int, c int, v text, PRIMARY KEY (k, c))")

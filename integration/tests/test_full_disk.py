@@ -9,10 +9,9 @@ import subprocess
 
 import pytest
 from support import REPLICATION, eventually
-from support.wire import RefusedError
+from support.wire import WRITE_FAILURE, RefusedError
 
 DISK_BYTES = 32 << 20
-WRITE_FAILURE = 0x1500
 
 
 @pytest.fixture(params=["tmpfs", "ext4"])

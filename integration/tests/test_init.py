@@ -5,7 +5,7 @@ import re
 import pytest
 from cassandra.auth import PlainTextAuthProvider
 from support import REPLICATION, eventually
-from support.node import FREE_PORTS
+from support.node import FREE_PORTS, SECURED
 
 SCHEMA = f"""CREATE KEYSPACE k WITH replication = {REPLICATION};
 USE k;
@@ -152,8 +152,7 @@ def test_a_warning_is_logged_with_its_place(with_scripts):
 
 def test_a_script_sets_up_roles_when_login_is_on(new_node):
     roles = "CREATE ROLE app WITH LOGIN = true AND PASSWORD = 'sesame'; GRANT SELECT ON hits TO app"
-    security = {"authenticator": "PasswordAuthenticator", "authorizer": "CassandraAuthorizer"}
-    node = new_node(arguments=["serve", "--ephemeral", "--port", "0", "--init", "a.cql"], **security)
+    node = new_node(arguments=["serve", "--ephemeral", "--port", "0", "--init", "a.cql"], **SECURED)
     write(node, {"a.cql": SCHEMA + HIT + roles})
     assert "Set superuser_password" in node.refusal()
     node.settings["superuser_password"] = "open"

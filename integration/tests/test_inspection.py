@@ -1,18 +1,15 @@
 """Looking inside a node: tombstones, tablestats, tablehistograms and compactionstats."""
 
 import json
-import os
-import pty
 import random
 import re
 import subprocess
-import termios
-from contextlib import suppress
 
 import pytest
-from support import eventually
-from support.inspection import NO_COMPACTION, batches, dumped, printed, report, run, sstabledump
-from support.node import environment
+from support import NO_COMPACTION, batches, eventually
+from support.inspection import dumped, run, sstabledump
+from support.node import environment, printed
+from support.terminal import Terminal
 
 
 def test_an_overwritten_list_is_traced_to_its_collection_tombstone(fresh):
@@ -21,7 +18,7 @@ def test_an_overwritten_list_is_traced_to_its_collection_tombstone(fresh):
     tombstone, *elements = dumped(fresh)[0]["rows"][0]["cells"]
     assert set(tombstone) == {"name", "deletion_info"}
     assert [cell["value"] for cell in sorted(elements, key=lambda cell: cell["path"])] == ["ORK", "DUB"]
-    assert re.search(r"\nid = 'BA1234' +1 +0 +1 +0 +collection 1\n", printed(fresh.operate("tombstones")))
+    assert re.search(r"\nid = 'BA1234' +1 +0 +1 +0 +collection 1\n", fresh.output("tombstones"))
 
 
 def test_tombstones_ranks_partitions_and_names_each_kind(fresh):
@@ -40,15 +37,15 @@ def test_tombstones_ranks_partitions_and_names_each_kind(fresh):
     for _ in range(2):
         fresh.flush()
         run(fresh, [kinds[kind].format(row) for kind, count in expected for row in range(count)])
-    (table,) = eventually(lambda: [t for t in report(fresh, "tombstones") if t["tombstones"] == 21])
+    (table,) = eventually(lambda: [t for t in fresh.report("tombstones") if t["tombstones"] == 21])
     assert [(worst["key"], worst["kind"], worst["tombstones"]) for worst in table["worst"]] == [
         (f"p = '{kind}'", kind, count) for kind, count in expected
     ]
     assert (table["partitions"], table["counts"]["live_rows"], table["counts"]["droppable"]) == (7, 9, 0)
     assert table["worst"][-1]["counts"]["shadowed_rows"] == 1
-    assert report(fresh, "tombstones", "k", "t", "--top", "2")[0]["worst"] == table["worst"][:2]
+    assert fresh.report("tombstones", "k", "t", "--top", "2")[0]["worst"] == table["worst"][:2]
     run(fresh, "ALTER TABLE t WITH gc_grace_seconds = 0")
-    eventually(lambda: report(fresh, "tombstones")[0]["counts"]["droppable"] == 21)
+    eventually(lambda: fresh.report("tombstones")[0]["counts"]["droppable"] == 21)
 
 
 def test_a_partition_that_spans_files_counts_once(new_node):
@@ -61,9 +58,9 @@ def test_a_partition_that_spans_files_counts_once(new_node):
         *deletes,
     ]
     run(node, script).flush()
-    (worst,) = report(node, "tombstones")[0]["worst"]
+    (worst,) = node.report("tombstones")[0]["worst"]
     assert [worst["counts"][kind] for kind in ("partition", "range", "row")] == [1, 1, 20_000]
-    (stats,) = report(node, "tablestats")
+    (stats,) = node.report("tablestats")
     assert (stats["sstable_count"] > 1, stats["number_of_partitions_estimate"]) == (True, 1)
     parts = [part for file in node.sstables() for part in json.loads(printed(sstabledump(node, file)))]
     rows = [row["clustering"] for part in parts for row in part["rows"] if row["type"] == "row"]
@@ -79,29 +76,29 @@ def test_histograms_and_stats_tell_what_reads_met(fresh):
         run(fresh, f"INSERT INTO t (p, c, v) VALUES (2, {row}, null)").flush()
     run(fresh, ["SELECT * FROM t WHERE p = 1"] * 9 + ["SELECT * FROM t WHERE p = 2"])
 
-    (table,) = report(fresh, "tablehistograms", "k", "t")
+    (table,) = fresh.report("tablehistograms", "k", "t")
     assert [table["sstables_per_read"][at] for at in ("min", "p75", "p95", "max")] == [1, 1, 3, 3]
     assert [table["tombstones_per_read"][at] for at in ("min", "p75", "p95", "max")] == [0, 0, 3, 3]
     assert [table["cell_count"][at] for at in ("min", "p50", "max")] == [1, 1, 100]
     assert table["partition_bytes"]["max"] > 50 * table["partition_bytes"]["min"] > 0
     for latency in (table["read_latency_micros"], table["write_latency_micros"]):
         assert 0 < latency["min"] <= latency["p50"] <= latency["p99"] <= latency["max"]
-    lines = printed(fresh.operate("tablehistograms", "k.t")).splitlines()
+    lines = fresh.output("tablehistograms", "k.t").splitlines()
     assert (lines[0], lines[9].split()[0], lines[9].split()[3]) == ("k/t histograms", "Max", "3.00")
-    assert report(fresh, "tablehistograms", "k.idle")[0]["read_latency_micros"] is None
+    assert fresh.report("tablehistograms", "k.idle")[0]["read_latency_micros"] is None
 
-    (stats,) = report(fresh, "tablestats", "k.t")
+    (stats,) = fresh.report("tablestats", "k.t")
     assert (stats["local_read_count"], stats["local_write_count"], stats["sstable_count"]) == (10, 4, 3)
     assert (stats["average_tombstones_per_slice"], stats["maximum_live_rows_per_slice"]) == (0.3, 100)
     assert stats["space_used_live"] == sum(file.stat().st_size for file in fresh.sstables())
     assert 0 < stats["sstable_compression_ratio"] < 1
-    assert "\t\tTable: t\n\t\tSSTable count: 3\n" in printed(fresh.operate("tablestats", "k"))
-    assert [stats["table"] for stats in report(fresh, "tablestats", "-i", "k.t")] == ["idle"]
-    assert report(fresh, "tablestats", "--sort", "local_read_count", "--top", "1") == [stats]
+    assert "\t\tTable: t\n\t\tSSTable count: 3\n" in fresh.output("tablestats", "k")
+    assert [stats["table"] for stats in fresh.report("tablestats", "-i", "k.t")] == ["idle"]
+    assert fresh.report("tablestats", "--sort", "local_read_count", "--top", "1") == [stats]
     assert set(re.findall(r"^ilion_\S+", fresh.get("/metrics"), re.MULTILINE)) == series
 
     fresh.stop()
-    (restarted,) = report(fresh.start(), "tablehistograms", "k", "t")
+    (restarted,) = fresh.start().report("tablehistograms", "k", "t")
     assert (restarted["cell_count"], restarted["sstables_per_read"]) == (table["cell_count"], None)
 
 
@@ -129,28 +126,22 @@ def test_a_compaction_shows_in_compactionstats_and_on_a_terminal(new_node):
         run(node, batches((f"INSERT INTO t (p, c, v) VALUES {row}" for row in values), 100)).flush()
     size = sum(file.stat().st_size for file in node.sstables())
 
-    screen, terminal = pty.openpty()
-    termios.tcsetwinsize(terminal, (24, 100))
+    terminal = Terminal(columns=100)
     command = [node.binary, "compact", "--data-dir", node.data_dir]
-    with subprocess.Popen(command, env=environment() | {"TERM": "xterm"}, stderr=terminal) as compact:
-        os.close(terminal)
+    with subprocess.Popen(command, env=environment() | {"TERM": "xterm"}, stderr=terminal.device) as compact:
         (running,) = eventually(
-            lambda: [job for job in report(node, "compactionstats")["compactions"] if job["completed"]]
+            lambda: [job for job in node.report("compactionstats")["compactions"] if job["completed"]]
         )
-        drawn = b""
-        with suppress(OSError):
-            while more := os.read(screen, 4096):
-                drawn += more
-    os.close(screen)
+        drawn = terminal.drawn()
     assert compact.returncode == 0
     assert (running["table"], running["sstables"], running["total"]) == ("t", 2, size)
     percents = [int(percent) for percent in re.findall(rb"k\.t .*? (\d+)% of", drawn)]
     assert percents == sorted(percents)
     assert len(set(percents)) > 2
 
-    ended = report(node, "compactionstats")
+    ended = node.report("compactionstats")
     assert (ended["compactions"], ended["compactions_completed"], ended["data_compacted"]) == ([], 1, size)
-    assert re.search(r"^pending tasks +0$", printed(node.operate("compactionstats")), re.MULTILINE)
+    assert re.search(r"^pending tasks +0$", node.output("compactionstats"), re.MULTILINE)
 
 
 def test_a_table_that_waits_for_the_compactor_is_pending(new_node):
@@ -158,11 +149,11 @@ def test_a_table_that_waits_for_the_compactor_is_pending(new_node):
     run(node, "CREATE TABLE slow (p int PRIMARY KEY); CREATE TABLE waiting (p int PRIMARY KEY)")
     for start in range(4):
         run(node, batches(f"DELETE FROM slow WHERE p = {key}" for key in range(start, 60_000, 4))).flush()
-    eventually(lambda: report(node, "compactionstats")["compactions"])
+    eventually(lambda: node.report("compactionstats")["compactions"])
     for key in range(4):
         run(node, f"INSERT INTO waiting (p) VALUES ({key})").flush()
-    assert report(node, "compactionstats")["pending"] == [{"keyspace": "k", "table": "waiting", "tasks": 1}]
-    text = printed(node.operate("compactionstats", "-H"))
+    assert node.report("compactionstats")["pending"] == [{"keyspace": "k", "table": "waiting", "tasks": 1}]
+    text = node.output("compactionstats", "-H")
     assert re.search(r"^\d+ +Compaction +k +slow .* [KM]iB +bytes +[\d.]+%$", text, re.MULTILINE)
 
 

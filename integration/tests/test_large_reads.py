@@ -1,30 +1,21 @@
 """Reads at and past their limits: the size of a page and of a result, the longest clauses and times."""
 
+from functools import partial
+
 import pytest
 from cassandra import InvalidRequest, ReadTimeout
 from cassandra.protocol import ProtocolException
 from cassandra.query import SimpleStatement
-from support import REPLICATION, rows
+from support import rows
 
 MIB = 1 << 20
 
 
 @pytest.fixture
-def connect(new_node):
+def connect(new_session):
     """Starts a node with some settings, and gives a session with the table `t`."""
-    clusters = []
-
-    def start(**settings):
-        clusters.append(new_node(write_request_timeout="60s", **settings).start().cluster())
-        session = clusters[-1].connect()
-        session.execute(f"CREATE KEYSPACE large WITH replication = {REPLICATION}")
-        session.execute("USE large")
-        session.execute("CREATE TABLE t (k int, c int, v blob, m map<int, int>, PRIMARY KEY (k, c))")
-        return session
-
-    yield start
-    for cluster in clusters:
-        cluster.shutdown()
+    table = "CREATE TABLE t (k int, c int, v blob, m map<int, int>, PRIMARY KEY (k, c))"
+    return partial(new_session, table, write_request_timeout="60s")
 
 
 def fill(session, partitions, clusterings, value):
@@ -109,15 +100,13 @@ def test_the_paging_state_of_another_partition_is_refused(connect):
 
 
 @pytest.mark.parametrize("direction", ["ASC", "DESC"])
-def test_each_page_of_a_merge_starts_where_the_last_one_ended(new_node, direction):
+def test_each_page_of_a_merge_starts_where_the_last_one_ended(new_session, direction):
     """A read that went over the earlier pages' rows again would meet their tombstones, and fail."""
-    with new_node(tombstone_warn_threshold=30, tombstone_failure_threshold=30).start().cluster() as cluster:
-        session = cluster.connect()
-        session.execute(f"CREATE KEYSPACE large WITH replication = {REPLICATION}")
-        session.execute("CREATE TABLE large.t (k int, a int, b int, v int, w int, PRIMARY KEY (k, a, b))")
-        where = f"WHERE k IN (1, 2, 3) AND a IN (1, 2) AND b IN {tuple(range(40))}"
-        session.execute(f"UPDATE large.t SET v = 1, w = null {where}")
-        select = SimpleStatement(f"SELECT a, k, b FROM large.t {where} ORDER BY a {direction}", fetch_size=10)
-        step = 1 if direction == "ASC" else -1
-        expected = [(a, k, b) for a in (1, 2)[::step] for k in (1, 2, 3) for b in range(40)[::step]]
-        assert rows(session, select) == expected
+    table = "CREATE TABLE t (k int, a int, b int, v int, w int, PRIMARY KEY (k, a, b))"
+    session = new_session(table, tombstone_warn_threshold=30, tombstone_failure_threshold=30)
+    where = f"WHERE k IN (1, 2, 3) AND a IN (1, 2) AND b IN {tuple(range(40))}"
+    session.execute(f"UPDATE t SET v = 1, w = null {where}")
+    select = SimpleStatement(f"SELECT a, k, b FROM t {where} ORDER BY a {direction}", fetch_size=10)
+    step = 1 if direction == "ASC" else -1
+    expected = [(a, k, b) for a in (1, 2)[::step] for k in (1, 2, 3) for b in range(40)[::step]]
+    assert rows(session, select) == expected

@@ -1,30 +1,20 @@
 """Writes at and past their limits: the longest keys, the largest batches, and the longest time."""
 
+from functools import partial
+
 import pytest
 from cassandra import InvalidRequest, WriteTimeout
 from cassandra.query import BatchStatement, BatchType
-from support import REPLICATION, rows
+from support import rows
 
 MOST = 65_535
 
 
 @pytest.fixture
-def connect(new_node):
+def connect(new_session):
     """Starts a node with some settings, and gives a session with the tables `t` and `counts`."""
-    clusters = []
-
-    def start(**settings):
-        clusters.append(new_node(**settings).start().cluster())
-        session = clusters[-1].connect()
-        session.execute(f"CREATE KEYSPACE large WITH replication = {REPLICATION}")
-        session.execute("USE large")
-        session.execute("CREATE TABLE t (k int, c int, l list<int>, PRIMARY KEY (k, c))")
-        session.execute("CREATE TABLE counts (k int PRIMARY KEY, n counter)")
-        return session
-
-    yield start
-    for cluster in clusters:
-        cluster.shutdown()
+    table = "CREATE TABLE t (k int, c int, l list<int>, PRIMARY KEY (k, c))"
+    return partial(new_session, table, "CREATE TABLE counts (k int PRIMARY KEY, n counter)")
 
 
 def batch(statement, values, kind=BatchType.LOGGED):

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 import pytest
 import yaml
-from support import REPLICATION, ROOT, eventually
+from support import ROOT, eventually
 from support.node import open_url
 from support.wire import RefusedError
 
@@ -29,8 +29,7 @@ def output_of(*command, stdin=None):
 def worked_node(new_node):
     """Has served three writes, a batch and two reads, one of them refused, and has compacted."""
     node = new_node().start()
-    with node.connect() as connection:
-        connection.execute(f"CREATE KEYSPACE k WITH replication = {REPLICATION}")
+    with node.in_keyspace("k") as connection:
         connection.execute("CREATE TABLE k.t (p text, c int, v int, PRIMARY KEY (p, c))")
         for c in range(3):
             connection.execute(f"INSERT INTO k.t (p, c, v) VALUES ('a secret', {c}, null)")

@@ -4,36 +4,29 @@ import struct
 from contextlib import ExitStack
 
 import pytest
-from support import REPLICATION
+from support.node import PATIENT
 from support.wire import (
     ERROR,
     INVALID,
     ONE,
+    OVERLOADED,
     QUERY,
     RESULT,
     RefusedError,
     frame,
+    query,
     query_body,
-    short,
     sized,
 )
 
-OVERLOADED = 0x1001
 ROWS, ROW_BYTES = 300, 50_000
-
-
-def query(text, *values):
-    return frame(QUERY, query_body(text, ONE + b"\1" + short(len(values)) + b"".join(map(sized, values))))
 
 
 @pytest.fixture
 def small(new_node):
     """A node of 64 MiB, and a connection to it."""
-    patient = {f"{kind}_request_timeout": "60s" for kind in ("read", "range", "write")}
-    node = new_node(memory_limit="64MiB", commitlog_sync="periodic", **patient).start()
-    with node.connect() as client:
-        client.execute(f"CREATE KEYSPACE load WITH replication = {REPLICATION}")
-        client.execute("USE load")
+    node = new_node(memory_limit="64MiB", commitlog_sync="periodic", **PATIENT).start()
+    with node.in_keyspace("load") as client:
         client.execute("CREATE TABLE t (k int, c int, v blob, l list<int>, PRIMARY KEY (k, c))")
         yield node, client
 

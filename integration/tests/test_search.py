@@ -4,7 +4,7 @@ import math
 import random
 
 from cassio.table.tables import ClusteredMetadataVectorCassandraTable, MetadataVectorCassandraTable
-from support import REPLICATION, rows
+from support import rows
 
 
 def heading(degrees):
@@ -54,8 +54,7 @@ def test_cassio_searches_one_partition(session, keyspace):
 def test_a_graph_is_not_built_again_after_a_kill(new_node):
     node, generator = new_node().start(), random.Random(1)
     points = [[generator.randrange(1 << 12), generator.randrange(1 << 12)] for _ in range(1200)]
-    with node.connect() as connection:
-        connection.execute(f"CREATE KEYSPACE ks WITH replication = {REPLICATION}")
+    with node.in_keyspace("ks") as connection:
         connection.execute("CREATE TABLE ks.t (p int, c int, v vector<float, 2>, PRIMARY KEY (p, c))")
         connection.execute(
             "CREATE INDEX ON ks.t (v) USING 'sai' WITH OPTIONS = {'similarity_function': 'euclidean'}"

@@ -1,16 +1,13 @@
 """Snapshots, restore and import, from the command line."""
 
 import itertools
-import json
 import shutil
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from support import REPLICATION, eventually
-from support.node import environment
 
 SCHEMA = [
     f"CREATE KEYSPACE ks WITH replication = {REPLICATION}",
@@ -29,20 +26,13 @@ def run(node, *statements):
         return [connection.execute(statement) for statement in statements][-1]
 
 
-def operate(node, verb, *arguments):
-    done = node.operate(verb, "--json", *arguments)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
-
-
 def refusal(done):
     assert done.returncode == 1
     return done.stderr
 
 
 def restore(node, *parts):
-    command = [node.binary, "restore", "--data-dir", node.data_dir, *parts]
-    return subprocess.run(command, env=environment(**node.settings), capture_output=True, text=True)
+    return node.operate("restore", *parts, **node.settings)
 
 
 def restored(node, *parts):
@@ -63,7 +53,7 @@ def fill(node):
 
 
 def automatic(node):
-    (snapshot,) = operate(node, "listsnapshots")
+    (snapshot,) = node.report("listsnapshots")
     assert snapshot["state"] == "complete"
     assert snapshot["expires"] == snapshot["created"] + 24 * 3600
     return Path(snapshot["directories"][0])
@@ -86,7 +76,7 @@ def test_a_restore_has_the_rows_and_the_schema_of_the_moment(new_node):
     assert run(copy, ALL) == rows
     assert len(run(copy, "SELECT k FROM ks.t WHERE z = 'z9'")) == 8
     assert run(copy, "UPDATE ks.hits SET n = n + 1 WHERE k = 1", "SELECT n FROM ks.hits") == [(6,)]
-    operate(node, "clearsnapshot", "-t", "first")
+    node.report("clearsnapshot", "-t", "first")
     assert not snapshot.exists()
     assert run(copy.start(), ALL) == rows
 
@@ -109,7 +99,7 @@ def test_a_snapshot_under_load_is_one_moment_across_tables(new_node):
             for tag in range(4):
                 eventually(lambda goal=acknowledged[0] + 40: writer.done() or acknowledged[0] >= goal)
                 least.append(acknowledged[0])
-                operate(node, "snapshot", "-t", str(tag))
+                node.report("snapshot", "-t", str(tag))
         finally:
             stop.set()
         writer.result()
@@ -124,7 +114,7 @@ def test_a_truncate_is_undone_and_later_writes_still_win(new_node):
     rows = fill(node := new_node())
     run(node, "TRUNCATE ks.t", "DELETE FROM ks.t WHERE k = 5")
     for _ in range(2):
-        operate(node, "import", "ks", "t", automatic(node))
+        node.report("import", "ks", "t", automatic(node))
         assert run(node, ALL) == [row for row in rows if row[0] != 5]
     assert len(run(node.start(), "SELECT k FROM ks.t WHERE z = 'z9'")) == 7
 
@@ -136,7 +126,7 @@ def test_a_dropped_keyspace_is_undone_in_place_and_elsewhere(new_node):
     assert run(restored(new_node(), snapshot), ALL) == rows
     run(node, *2 * (snapshot / "schema.cql").read_text().strip().split("\n\n"))
     for table in ["t", "hits"]:
-        operate(node, "import", "ks", table, snapshot)
+        node.report("import", "ks", table, snapshot)
     assert run(node, ALL) == rows
     assert run(node, "UPDATE ks.hits SET n = n + 1 WHERE k = 1", "SELECT n FROM ks.hits") == [(6,)]
 
@@ -157,14 +147,14 @@ def test_import_matches_columns_by_name_and_refuses_what_does_not_fit(new_node):
         assert run(node, "SELECT * FROM ks.t") == []
         run(node, "DROP TABLE ks.t")
     run(node, f"CREATE TABLE ks.t ({columns}, PRIMARY KEY (k, c))", "ALTER TABLE ks.t ADD z text")
-    operate(node, "import", "ks", "t", directory)
+    node.report("import", "ks", "t", directory)
     assert run(node, ALL) == [(*row[:4], None, *row[5:]) for row in rows]
 
 
 def test_a_restore_finds_every_disk_and_refuses_what_is_not_complete(new_node, tmp_path):
     disks = [tmp_path / name for name in ("one", "two", "three")]
     rows = fill(node := new_node(data_file_directories=",".join(map(str, disks))))
-    operate(node, "snapshot", "-t", "all")
+    node.report("snapshot", "-t", "all")
     parts = [disk / "snapshots/all" for disk in disks]
     assert all(list(part.rglob("*.sst")) for part in parts)
     for part in [parts[1], node.data_dir / "snapshots/all"]:
@@ -181,7 +171,7 @@ def test_a_restore_finds_every_disk_and_refuses_what_is_not_complete(new_node, t
         file.write_bytes(content)
     shutil.rmtree(parts[2])
     assert str(parts[2]) in refusal(restore(target, parts[0]))
-    assert "incomplete" in operate(node, "listsnapshots")[0]["state"]
+    assert "incomplete" in node.report("listsnapshots")[0]["state"]
     assert "data directory" in refusal(restore(target, node.data_dir))
     assert not target.data_dir.exists()
     assert run(restored(target, parts[0], moved), ALL) == rows
@@ -200,32 +190,32 @@ def test_snapshots_are_selected_and_cleared_as_with_nodetool(new_node):
     run(node, other, "CREATE TABLE other.u (k int PRIMARY KEY)", "INSERT INTO other.u (k) VALUES (1)")
 
     def listed():
-        snapshots = operate(node, "listsnapshots")
+        snapshots = node.report("listsnapshots")
         return {each["tag"]: [table["table"] for table in each["tables"]] for each in snapshots}
 
-    operate(node, "snapshot", "-t", "it's all")
-    operate(node, "snapshot", "-t", "one", "--table", "hits", "ks")
-    operate(node, "snapshot", "-t", "two", "--kt-list", "ks.t,other.u")
+    node.report("snapshot", "-t", "it's all")
+    node.report("snapshot", "-t", "one", "--table", "hits", "ks")
+    node.report("snapshot", "-t", "two", "--kt-list", "ks.t,other.u")
     assert "already exists" in refusal(node.operate("snapshot", "-t", "one"))
     assert "does not exist" in refusal(node.operate("snapshot", "-t", "none", "missing"))
     assert "automatic" in refusal(node.operate("snapshot", "-t", "auto-1-mine"))
     assert node.operate("clearsnapshot").returncode > 0
     assert listed() == {"it's all": ["hits", "t", "u"], "one": ["hits"], "two": ["t", "u"]}
-    operate(node, "clearsnapshot", "--all", "--", "ks")
+    node.report("clearsnapshot", "--all", "--", "ks")
     assert listed() == {"it's all": ["u"], "two": ["u"]}
     assert len(list(node.data_dir.glob("snapshots/**/*.sst"))) == 2
     assert run(restored(new_node(), node.data_dir / "snapshots/two"), "SELECT k FROM other.u") == [(1,)]
     node.stop()
-    operate(node, "clearsnapshot", "--all")
+    node.report("clearsnapshot", "--all")
     assert listed() == {}
 
 
 def test_a_ttl_sets_when_a_snapshot_expires(new_node):
     fill(node := new_node())
-    operate(node, "snapshot", "-t", "brief", "--ttl", "3h")
+    node.report("snapshot", "-t", "brief", "--ttl", "3h")
     assert "at least 60 seconds" in refusal(node.operate("snapshot", "--ttl", "59s"))
     assert "with a unit" in refusal(node.operate("snapshot", "--ttl", "3"))
-    (snapshot,) = operate(node, "listsnapshots")
+    (snapshot,) = node.report("listsnapshots")
     assert snapshot["expires"] - snapshot["created"] == 3 * 3600
 
 
@@ -234,7 +224,7 @@ def test_automatic_snapshots_expire_or_are_not_kept(new_node):
     run(node, "TRUNCATE ks.t")
     snapshot = automatic(node)
     node.settings = {"auto_snapshot_ttl": "1s", "auto_snapshot": "false"}
-    eventually(lambda: node.start() and not operate(node, "listsnapshots"))
+    eventually(lambda: node.start() and not node.report("listsnapshots"))
     assert not snapshot.exists()
     node.settings = {"auto_snapshot": "false"}
     node.start().flush()

@@ -4,7 +4,9 @@ import json
 import re
 
 import pytest
-from support.inspection import batches, dumped, printed, run, sstabledump
+from support import batches
+from support.inspection import dumped, run, sstabledump
+from support.node import printed
 
 
 def deleted(timestamp):

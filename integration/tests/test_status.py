@@ -8,14 +8,8 @@ import subprocess
 from urllib.error import HTTPError
 
 import pytest
-from support import REPLICATION, ROOT
+from support import ROOT
 from support.node import environment
-
-
-def printed(node, *command):
-    done = node.operate(*command)
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
 
 
 @pytest.fixture
@@ -41,7 +35,7 @@ def test_status_and_info_are_laid_out_like_nodetools(new_node):
     node = new_node(data_center="east", rack="r2").start()
     with node.connect() as connection:
         ((host_id,),) = connection.execute("SELECT host_id FROM system.local")
-        assert printed(node, "status") == (
+        assert node.output("status") == (
             "Datacenter: east\n"
             "================\n"
             "Status=Up/Down\n"
@@ -49,14 +43,14 @@ def test_status_and_info_are_laid_out_like_nodetools(new_node):
             "--  Address    Load     Tokens  Owns (effective)  Host ID                               Rack\n"
             f"UN  127.0.0.1  0 bytes  1       100.0%            {host_id}  r2\n\n"
         )
-        info = printed(node, "info")
+        info = node.output("info")
     assert info.startswith(f"ID                     : {host_id}\nGossip active          : true\n")
     assert "Native Transport active: true\n" in info
     assert "Connections            : 1\n" in info
 
-    (member,) = json.loads(printed(node, "status", "--json"))
+    (member,) = node.report("status")
     assert (member["host_id"], member["up"], member["rack"]) == (str(host_id), True, "r2")
-    details = json.loads(printed(node, "info", "--json"))
+    details = node.report("info")
     assert (details["trouble"], details["memory_limit_bytes"]) == (None, 1 << 30)
     assert node.operate("status", "missing").stderr == "ilion: Keyspace [missing] does not exist.\n"
 
@@ -64,18 +58,17 @@ def test_status_and_info_are_laid_out_like_nodetools(new_node):
 def test_drain_turns_clients_away_and_flushes(new_node):
     node = new_node().start()
     assert is_healthy(node)
-    with node.connect() as connection:
-        connection.execute(f"CREATE KEYSPACE k WITH replication = {REPLICATION}")
+    with node.in_keyspace("k") as connection:
         connection.execute("CREATE TABLE k.t (p int PRIMARY KEY)")
         connection.execute("INSERT INTO k.t (p) VALUES (7)")
-        assert printed(node, "drain") == printed(node, "drain") == ""
+        assert node.output("drain") == node.output("drain") == ""
         with pytest.raises(ConnectionError):
             connection.execute("INSERT INTO k.t (p) VALUES (8)")
 
     (sstable,) = node.sstables()
-    assert json.loads(printed(node, "status", "--json"))[0]["load_bytes"] == sstable.stat().st_size
-    assert "\nDN " in printed(node, "status")
-    assert printed(node, "statusbinary") == printed(node, "statusgossip") == "not running\n"
+    assert node.report("status")[0]["load_bytes"] == sstable.stat().st_size
+    assert "\nDN " in node.output("status")
+    assert node.output("statusbinary") == node.output("statusgossip") == "not running\n"
     with pytest.raises(HTTPError, match="503") as refusal:
         node.get("/health")
     refusal.value.close()
@@ -114,4 +107,4 @@ def test_systemd_hears_when_the_node_serves(new_node, tmp_path):
         node = new_node(wrapper=["env", f"NOTIFY_SOCKET={tmp_path / 'notify'}"])
         node.spawn()
         assert systemd.recv(64) == b"READY=1\n"
-        assert printed(node, "statusbinary") == "running\n"
+        assert node.output("statusbinary") == "running\n"

@@ -7,8 +7,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import REPLICATION, eventually
-from support.wire import QUERY, frame, query_body
+from support import NO_COMPACTION, batches, eventually
+from support.wire import query
 
 CODECS = {
     "none": "{'enabled': 'false'}",
@@ -16,23 +16,15 @@ CODECS = {
     "snappy": "{'class': 'SnappyCompressor'}",
     "zstd": "{'class': 'ZstdCompressor'}",
 }
-UNCOMPACTED = "compaction = {'class': 'SizeTieredCompactionStrategy', 'enabled': 'false'}"
 
 
-def open_keyspace(node):
-    with node.connect() as connection:
-        connection.execute(f"CREATE KEYSPACE IF NOT EXISTS ks WITH replication = {REPLICATION}")
-    return node.connect("ks")
-
-
-def create(connection, table, options=UNCOMPACTED):
+def create(connection, table, options=NO_COMPACTION):
     connection.execute(f"CREATE TABLE {table} (p int, c int, v text, PRIMARY KEY (p, c)) WITH {options}")
 
 
 def insert(connection, table, rows):
-    for batch in itertools.batched(rows, 100, strict=False):
-        inserts = "".join(f"INSERT INTO {table} (p, c, v) VALUES {row};" for row in batch)
-        connection.execute(f"BEGIN UNLOGGED BATCH {inserts} APPLY BATCH")
+    for batch in batches((f"INSERT INTO {table} (p, c, v) VALUES {row}" for row in rows), 100):
+        connection.execute(batch)
 
 
 def noise(count):
@@ -47,7 +39,7 @@ def size(directory, pattern="*"):
 
 def order_of_replies(connection, *statements):
     """Sends the statements in one write, each on the stream of its position."""
-    frames = [frame(QUERY, query_body(text), stream=stream) for stream, text in enumerate(statements)]
+    frames = [query(text, stream=stream) for stream, text in enumerate(statements)]
     connection.socket.sendall(b"".join(frames))
     replies = [connection.receive() for _ in statements]
     return [(reply.stream, reply.decode().parsed_rows) for reply in replies]
@@ -63,7 +55,7 @@ def test_data_directories_fill_evenly(new_node, tmp_path):
         assert not node.sstables()
         assert connection.execute("SELECT * FROM t") == rows
 
-    with open_keyspace(node) as connection:
+    with node.in_keyspace("ks") as connection:
         create(connection, "t")
         for part in range(3):
             insert(connection, "t", rows[part::3])
@@ -77,7 +69,7 @@ def test_data_directories_fill_evenly(new_node, tmp_path):
 
 def test_each_codec_survives_a_restart_and_a_change_of_codec(new_node):
     node, rows = new_node().start(), [(c % 3, c, f"row {c} " + "la" * 100) for c in range(300)]
-    with open_keyspace(node) as connection:
+    with node.in_keyspace("ks") as connection:
         for name, codec in CODECS.items():
             create(connection, name + "_t", f"compression = {codec}")
             insert(connection, name + "_t", rows)
@@ -100,7 +92,7 @@ def test_each_codec_survives_a_restart_and_a_change_of_codec(new_node):
 
 def test_a_slice_of_recent_rows_opens_only_the_files_that_can_hold_it(new_node):
     node, rows = new_node().start(), noise(500)
-    with open_keyspace(node) as connection:
+    with node.in_keyspace("ks") as connection:
         create(connection, "t")
         for batch in itertools.batched(rows, 100, strict=True):
             insert(connection, "t", batch)
@@ -133,7 +125,7 @@ def test_a_back_dated_write_neither_replaces_nor_revives(new_node, between):
         with node.connect("ks") as connection:
             return sorted(connection.execute("SELECT * FROM t"))
 
-    with open_keyspace(node) as connection:
+    with node.in_keyspace("ks") as connection:
         create(connection, "t")
         insert(connection, "t", [(0, c, "live") for c in range(100)] + [(1, 0, "live")])
         connection.execute("DELETE v FROM t WHERE p = 0 AND c = 1")
@@ -157,19 +149,19 @@ def test_a_back_dated_write_neither_replaces_nor_revives(new_node, between):
 
 def test_an_overwritten_list_keeps_one_deletion_and_never_warns(new_node):
     node = new_node(tombstone_warn_threshold=2, tombstone_failure_threshold=2).start()
-    with open_keyspace(node) as connection:
-        connection.execute(f"CREATE TABLE t (id int PRIMARY KEY, stops list<int>) WITH {UNCOMPACTED}")
+    with node.in_keyspace("ks") as connection:
+        connection.execute(f"CREATE TABLE t (id int PRIMARY KEY, stops list<int>) WITH {NO_COMPACTION}")
         for version in range(1, 201):
             connection.execute(f"INSERT INTO t (id, stops) VALUES (1, [{version}, 0])")
             if version % 40 == 0:
                 node.flush()
-            reply = connection.call(frame(QUERY, query_body("SELECT stops FROM t WHERE id = 1"))).decode()
+            reply = connection.call(query("SELECT stops FROM t WHERE id = 1")).decode()
             assert (reply.parsed_rows, reply.warnings) == ([([version, 0],)], None)
 
 
 def test_truncate_frees_the_space_when_no_snapshot_is_wanted(new_node):
     node = new_node(auto_snapshot="false").start()
-    with open_keyspace(node) as connection:
+    with node.in_keyspace("ks") as connection:
         for statement in ["TRUNCATE t", "DROP TABLE t"]:
             connection.execute("CREATE TABLE IF NOT EXISTS t (p int, c int, v text, PRIMARY KEY (p, c))")
             insert(connection, "t", noise(100))
@@ -183,23 +175,25 @@ def test_truncate_frees_the_space_when_no_snapshot_is_wanted(new_node):
             )
 
 
-@pytest.mark.parametrize(("limit", "allowed"), [("256MiB", False), ("1GiB", True)])
-def test_huge_pages_need_a_large_memory_limit_and_much_data(new_node, limit, allowed):
-    def may_use_them(pid):
-        return "THP_enabled:\t1" in Path(f"/proc/{pid}/status").read_text()
+def test_huge_pages_need_a_large_memory_limit_and_much_data(new_node):
+    def may_use_them(node):
+        return "THP_enabled:\t1" in Path(f"/proc/{node.process.pid}/status").read_text()
 
-    node = new_node(memory_limit=limit).start()
-    assert not may_use_them(node.process.pid)
-    with open_keyspace(node) as connection:
-        create(connection, "t")
-        for p in range(20):
-            connection.execute(f"INSERT INTO t (p, c, v) VALUES ({p}, 0, '{'x' * (1 << 20)}')")
-    eventually(lambda: may_use_them(node.process.pid) == allowed)
+    # The small node is filled first, so it has had the longer time to turn to them.
+    small, large = (new_node(memory_limit=limit).start() for limit in ("256MiB", "1GiB"))
+    for node in small, large:
+        assert not may_use_them(node)
+        with node.in_keyspace("ks") as connection:
+            create(connection, "t")
+            for p in range(20):
+                connection.execute(f"INSERT INTO t (p, c, v) VALUES ({p}, 0, '{'x' * (1 << 20)}')")
+    eventually(lambda: may_use_them(large))
+    assert not may_use_them(small)
 
 
 def test_a_long_scan_does_not_hold_up_its_connection(new_node):
     node, count = new_node().start(), 30_000
-    with open_keyspace(node) as connection:
+    with node.in_keyspace("ks") as connection:
         create(connection, "t")
         insert(connection, "t", [(c % 7, c, "x") for c in range(count)])
         replies = order_of_replies(
@@ -210,7 +204,7 @@ def test_a_long_scan_does_not_hold_up_its_connection(new_node):
 
 def test_a_cache_miss_does_not_hold_up_its_connection(new_node):
     node, rows = new_node().start(), noise(3000)
-    with open_keyspace(node) as connection:
+    with node.in_keyspace("ks") as connection:
         create(connection, "t")
         insert(connection, "t", rows)
         node.flush()

@@ -6,7 +6,7 @@ kill -9 cannot show this, because the kernel keeps what was written and not sync
 import re
 from typing import NamedTuple
 
-from support import REPLICATION, eventually, in_parallel, wire
+from support import eventually, in_parallel, wire
 
 WRITES = "write,writev,pwrite64,pwritev,pwritev2,sendto,sendmsg"
 STATEMENTS = [
@@ -63,8 +63,7 @@ def trace_writes(new_node, **settings):
         f"-etrace={WRITES},fdatasync,fsync",
     ]
     node = new_node(wrapper=strace, **settings).start()
-    with node.connect() as connection:
-        connection.execute(f"CREATE KEYSPACE k WITH replication = {REPLICATION}")
+    with node.in_keyspace("k") as connection:
         connection.execute("CREATE TABLE k.plain (id text PRIMARY KEY)")
         connection.execute("CREATE TABLE k.counted (id text PRIMARY KEY, hits counter)")
 

@@ -1,4 +1,4 @@
-"""Traces as a driver fetches them, the slow-query log, and `system_views`."""
+"""Traces as a driver fetches them: their steps, their bounds, and no password in them."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -6,11 +6,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from cassandra import InvalidRequest
 from cassandra.query import UNSET_VALUE, BatchStatement
-from support import REPLICATION, eventually, rows
-from support.wire import EXECUTE, ONE, PREPARE, QUERY, RESULT, RefusedError, frame, query_body, short, sized
-
-TRACING = 0x02
-WITH_VALUES = b"\x01"
+from support import REPLICATION
+from support.wire import TRACING, query
 
 
 def traced(session, statement, values=None):
@@ -34,10 +31,10 @@ def test_a_read_shows_its_files_rows_and_tombstones(node, session, keyspace):
             node.flush(keyspace, "files")
     names = [path.name for path in node.sstables() if f"{keyspace}.files-" in str(path)]
 
-    query = "SELECT * FROM files WHERE p = 0"
-    trace, steps = traced(session, query)
+    select = "SELECT * FROM files WHERE p = 0"
+    trace, steps = traced(session, select)
     assert steps[-5:] == [
-        f"Parsing {query}",
+        f"Parsing {select}",
         "Preparing statement",
         f"Executing single-partition query on {keyspace}.files",
         f"Merged data from memtables and 2 sstables: {', '.join(names)}",
@@ -45,7 +42,7 @@ def test_a_read_shows_its_files_rows_and_tombstones(node, session, keyspace):
     ]
     assert (trace.request_type, trace.client) == ("Execute CQL3 query", "127.0.0.1")
     assert dict(trace.parameters) == {
-        "query": query,
+        "query": select,
         "consistency_level": "LOCAL_ONE",
         "serial_consistency_level": "SERIAL",
         "page_size": "5000",
@@ -108,16 +105,16 @@ def test_a_failed_request_has_a_trace(node, session):
 @pytest.mark.parametrize("compression", [False, "lz4"])
 def test_a_trace_goes_with_warnings_and_compression(node, keyspace, table, version, compression):
     with node.cluster(protocol_version=version, compression=compression) as cluster:
-        query = f"SELECT count(*), (text) '{'a' * 500}' FROM t WHERE p IN (-1, -2)"
-        result = cluster.connect(keyspace).execute(query, trace=True)
+        select = f"SELECT count(*), (text) '{'a' * 500}' FROM t WHERE p IN (-1, -2)"
+        result = cluster.connect(keyspace).execute(select, trace=True)
         assert tuple(result.one()) == (0, "a" * 500)
         assert bool(result.response_future.warnings) == (version > 3)
-        assert result.get_query_trace(60).parameters["query"] == query
+        assert result.get_query_trace(60).parameters["query"] == select
 
 
 def test_the_oldest_traces_make_room(new_node):
     with new_node(memory_limit="16MiB").start().connect() as connection:
-        request = frame(QUERY, query_body(f"SELECT (text) '{'a' * 4000}' FROM system.local"), flags=TRACING)
+        request = query(f"SELECT (text) '{'a' * 4000}' FROM system.local", flags=TRACING)
         ids = [connection.call(request).decode().trace_id for _ in range(40)]
         kept = {id for (id,) in connection.execute("SELECT session_id FROM system_traces.sessions")}
         assert 1 < len(kept) <= (64 << 10) // 4000
@@ -136,82 +133,10 @@ def test_no_password_reaches_a_trace_or_the_log(new_node):
     ]
     with node.connect() as connection:
         for statement in statements:
-            connection.call(frame(QUERY, query_body(statement), flags=TRACING))
+            connection.call(query(statement, flags=TRACING))
         traces = [
             connection.execute(f"SELECT * FROM system_traces.{name}") for name in ["sessions", "events"]
         ]
     for record in [*map(str, traces), node.log]:
         assert record.count(" ada") >= len(statements)
         assert "hunter2" not in record
-
-
-def test_the_slow_log_tells_what_a_query_met_and_is_bounded(new_node):
-    node = new_node().start()
-    with node.connect() as connection:
-        connection.execute(f"CREATE KEYSPACE k WITH replication = {REPLICATION}")
-        connection.execute("CREATE TABLE k.t (p text PRIMARY KEY, v int)")
-        connection.execute("INSERT INTO k.t (p, v) VALUES ('two\nlines', null)")
-    node.flush()
-    node.stop()
-
-    node.settings["slow_query_log_timeout"] = "1ns"
-    earlier = len(node.log)
-    with node.start().connect("k") as connection:
-        read = "SELECT * FROM t WHERE p = 'two\nlines'"
-        connection.execute(read)
-        with pytest.raises(RefusedError):
-            connection.execute("SELECT nothing FROM t")
-        for _ in range(200):
-            connection.execute(read)
-    assert node.metric("ilion_slow_requests_total") == 203
-    lines = [line for line in node.log[earlier:].splitlines() if "Slow query" in line]
-    assert r"""query="SELECT * FROM t WHERE p = 'two\nlines'" keyspace="k" client=127.0.0.1:""" in lines[1]
-    assert lines[1].endswith("live_rows=1 tombstones=1 sstables=1")
-    assert lines[2].endswith("failed=true")
-    assert len(lines) < 100
-
-
-def test_the_slow_log_has_the_values_of_a_read_but_not_of_a_write(new_node):
-    node = new_node(slow_query_log_timeout="1ns").start()
-    with node.connect() as connection:
-        connection.execute(f"CREATE KEYSPACE k WITH replication = {REPLICATION}")
-        connection.execute("CREATE TABLE k.t (p text PRIMARY KEY)")
-        for text, value in [
-            ("SELECT * FROM k.t WHERE p = ?", b"sought"),
-            ("INSERT INTO k.t (p) VALUES (?)", b"private"),
-        ]:
-            id = connection.call(frame(PREPARE, sized(text.encode()))).decode().query_id
-            body = short(len(id)) + id + ONE + WITH_VALUES + short(1) + sized(value)
-            assert connection.call(frame(EXECUTE, body)).opcode == RESULT
-    assert """query="SELECT * FROM k.t WHERE p = ?" values="p = 'sought'" client=""" in node.log
-    assert node.log.count("INSERT INTO k.t") == 2
-    assert "private" not in node.log
-    assert "Slow sync of the commit log" in node.log
-
-
-def test_a_slow_log_of_zero_is_off(new_node):
-    node = new_node(slow_query_log_timeout="0").start()
-    with node.connect() as connection:
-        connection.execute("SELECT * FROM system.local")
-    assert "Slow" not in node.log
-
-
-def test_clients_are_listed_while_they_are_connected(server, session, keyspace):
-    query = "SELECT * FROM system_views.clients WHERE address = '127.0.0.1' AND port = %s"
-    with server.connect(keyspace, DRIVER_NAME="raw", DRIVER_VERSION="1.2") as connection:
-        port = connection.socket.getsockname()[1]
-        client = session.execute(query, [port]).one()
-    assert (client.driver_name, client.driver_version) == ("raw", "1.2")
-    assert client.client_options["CQL_VERSION"] == "3.0.0"
-    assert (client.connection_stage, client.keyspace_name) == ("ready", keyspace)
-    assert (client.protocol_version, client.ssl_enabled, client.username) == (4, False, "anonymous")
-    assert client.request_count == 2
-    eventually(lambda: not rows(session, query, [port]))
-
-
-def test_settings_show_their_present_values(new_node):
-    with new_node(memory_limit="2048MiB").start().cluster() as cluster:
-        settings = dict(rows(cluster.connect(), "SELECT * FROM system_views.settings"))
-        assert set(cluster.metadata.keyspaces["system_views"].tables) == {"clients", "settings"}
-    assert (settings["memory_limit"], settings["tombstone_warn_threshold"]) == ("2GiB", "1000")
-    assert settings["broadcast_rpc_address"] is None

@@ -1,13 +1,10 @@
 """Materialized views, through the driver, under concurrent writes, and with kills, snapshots and scrubs."""
 
-import json
 import random
-import subprocess
 
 import pytest
 from cassandra import InvalidRequest
-from support import REPLICATION, eventually, in_parallel, rows
-from support.node import environment
+from support import eventually, in_parallel, rows
 
 TABLE = "CREATE TABLE t (p int, c int, v int, w text, PRIMARY KEY (p, c))"
 VIEW = """CREATE MATERIALIZED VIEW by_v AS SELECT * FROM t
@@ -15,10 +12,8 @@ VIEW = """CREATE MATERIALIZED VIEW by_v AS SELECT * FROM t
 
 
 def started(node, *statements):
-    with node.start().connect() as connection:
-        for statement in [f"CREATE KEYSPACE k WITH replication = {REPLICATION}", "USE k", TABLE, *statements]:
-            connection.execute(statement)
-    return node
+    with node.start().in_keyspace("k", TABLE, *statements):
+        return node
 
 
 def fill(partitions, width, value=1):
@@ -36,12 +31,6 @@ def view_rows(node):
         )
     assert view == [row for row in table if row[2] is not None]
     return len(view)
-
-
-def operate(node, verb, *arguments):
-    done = node.operate(verb, "--json", *arguments)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
 
 
 def test_drivers_hear_of_a_view_and_of_what_its_table_does_to_it(session, server, keyspace):
@@ -106,16 +95,15 @@ def test_the_deletion_of_a_wide_partition_shows_at_once_and_after_a_kill(new_nod
 
 def test_restore_and_import_keep_a_view_equal_to_its_table(new_node):
     node = started(new_node(), VIEW, fill(range(5), 10), "DELETE FROM t WHERE p = 0")
-    (snapshot,) = operate(node, "snapshot", "--table", "by_v", "k")["directories"]
+    (snapshot,) = node.report("snapshot", "--table", "by_v", "k")["directories"]
     copy = new_node()
-    command = [copy.binary, "restore", "--data-dir", copy.data_dir, snapshot]
-    subprocess.run(command, env=environment(), capture_output=True, check=True)
+    assert copy.operate("restore", snapshot).returncode == 0
     assert view_rows(copy.start()) == 40
 
     with node.connect("k") as connection:
         connection.execute("TRUNCATE t")
         connection.execute(fill([0, 1, 9], 10, value=2).replace("SET", "USING TIMESTAMP 1 SET"))
-    operate(node, "import", "k", "t", snapshot)
+    node.report("import", "k", "t", snapshot)
     assert view_rows(node) == 50
     assert "Import into its base table" in node.operate("import", "k", "by_v", snapshot).stderr
 

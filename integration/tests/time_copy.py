@@ -14,10 +14,9 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import batched
 from pathlib import Path
 
-from support import REPLICATION, ROOT
+from support import REPLICATION, ROOT, batches
 from support.node import Node
 
 COLUMNS = "id, happened, amount, region, note"
@@ -51,8 +50,8 @@ def fill(node: Node, rows: int) -> None:
         for row in range(rows)
     )
     with node.connect("shop") as connection:
-        for batch in batched(inserts, 200, strict=False):
-            connection.execute(f"BEGIN UNLOGGED BATCH {'; '.join(batch)} APPLY BATCH")
+        for batch in batches(inserts, 200):
+            connection.execute(batch)
     node.flush()
 
 

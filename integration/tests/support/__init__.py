@@ -3,15 +3,25 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 REPLICATION = "{'class': 'SimpleStrategy', 'replication_factor': 1}"
+NO_COMPACTION = "compaction = {'class': 'SizeTieredCompactionStrategy', 'enabled': false}"
 
 
 def rows(session, statement, values=None):
     """Every row of a query, as plain tuples."""
     return [tuple(row) for row in session.execute(statement, values)]
+
+
+def batches(statements, size=500, kind="UNLOGGED"):
+    """The statements, as batches of `size`."""
+    return (
+        f"BEGIN {kind} BATCH {'; '.join(some)} APPLY BATCH"
+        for some in batched(statements, size, strict=False)
+    )
 
 
 def eventually(condition, seconds=60):

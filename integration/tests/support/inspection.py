@@ -3,40 +3,19 @@
 import json
 import subprocess
 
-from support import REPLICATION
-from support.node import environment
+from support.node import environment, printed
 
-NO_COMPACTION = "compaction = {'class': 'SizeTieredCompactionStrategy', 'enabled': false}"
 CLOCK_FIELDS = {"position", "local_delete_time", "expires_at"}
 
 
 def run(node, script):
-    with node.connect() as connection:
-        connection.execute(f"CREATE KEYSPACE IF NOT EXISTS k WITH replication = {REPLICATION}")
-        connection.execute("USE k")
-        for statement in script.split(";") if isinstance(script, str) else script:
-            connection.execute(statement)
-    return node
-
-
-def batches(statements, size=500):
-    statements = list(statements)
-    for start in range(0, len(statements), size):
-        yield f"BEGIN UNLOGGED BATCH {';'.join(statements[start : start + size])} APPLY BATCH"
+    with node.in_keyspace("k", *(script.split(";") if isinstance(script, str) else script)):
+        return node
 
 
 def sstabledump(node, *arguments):
     command = [node.binary, "sstabledump", *arguments]
     return subprocess.run(command, env=environment(), capture_output=True, text=True, check=False)
-
-
-def printed(done):
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
-
-
-def report(node, verb, *arguments):
-    return json.loads(printed(node.operate(verb, "--json", *arguments)))
 
 
 def dumped(node, *options):

@@ -1,5 +1,6 @@
 """Servers under test: any address that speaks CQL, and a node whose process the test owns."""
 
+import json
 import os
 import re
 import signal
@@ -11,9 +12,13 @@ from cassandra.cluster import EXEC_PROFILE_DEFAULT, Cluster, ExecutionProfile
 from cassandra.policies import DCAwareRoundRobinPolicy, TokenAwarePolicy
 from prometheus_client.parser import text_string_to_metric_families
 
+from . import REPLICATION
 from .wire import Connection
 
 FREE_PORTS = ("--port", "0", "--metrics-port", "0")
+# Settings: time for a busy machine, and login with permissions.
+PATIENT = {f"{kind}_request_timeout": "60s" for kind in ("read", "range", "write")}
+SECURED = {"authenticator": "PasswordAuthenticator", "authorizer": "CassandraAuthorizer"}
 
 # Every address in these tests is on this machine, so a proxy in the environment must not be used.
 open_url = build_opener(ProxyHandler({})).open
@@ -23,6 +28,12 @@ def environment(**settings):
     """This process's environment, with `settings` as its only ILION_ variables."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("ILION_")}
     return inherited | {f"ILION_{key.upper()}": str(value) for key, value in settings.items()}
+
+
+def printed(done):
+    """The output of a command that must succeed without a word on standard error."""
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
 
 
 class Server:
@@ -41,6 +52,14 @@ class Server:
         connection.start(**startup_options)
         if keyspace:
             connection.execute(f"USE {keyspace}")
+        return connection
+
+    def in_keyspace(self, name, *statements):
+        """A connection to a keyspace, which is created if it is missing, after it has run the statements."""
+        connection = self.connect()
+        create = f"CREATE KEYSPACE IF NOT EXISTS {name} WITH replication = {REPLICATION}"
+        for statement in [create, f"USE {name}", *statements]:
+            connection.execute(statement)
         return connection
 
     def flush(self, *names):
@@ -104,17 +123,23 @@ class Node(Server):
             self.process.wait()
             self.process.stdout.close()
 
-    def operate(self, verb, *arguments):
+    def operate(self, verb, *arguments, **settings):
         command = [self.binary, verb, "--data-dir", self.data_dir, *arguments]
-        return subprocess.run(command, env=environment(), capture_output=True, text=True, check=False)
+        return subprocess.run(
+            command, env=environment(**settings), capture_output=True, text=True, check=False
+        )
+
+    def output(self, verb, *arguments):
+        return printed(self.operate(verb, *arguments))
+
+    def report(self, verb, *arguments):
+        return json.loads(self.output(verb, "--json", *arguments))
 
     def flush(self, *names):
-        done = self.operate("flush", *names)
-        assert done.returncode == 0, done.stderr
+        self.output("flush", *names)
 
     def compact(self, *names):
-        done = self.operate("compact", *names)
-        assert done.returncode == 0, done.stderr
+        self.output("compact", *names)
 
     def peak_memory(self):
         """The most bytes that were resident, without the program's code, which a debug build has much of."""

@@ -15,7 +15,8 @@ PREPARE, EXECUTE, REGISTER, EVENT, BATCH = 0x09, 0x0A, 0x0B, 0x0C, 0x0D
 PROTOCOL_ERROR, READ_FAILURE, SYNTAX_ERROR, INVALID, UNPREPARED = 0x000A, 0x1300, 0x2000, 0x2200, 0x2500
 AUTHENTICATE, AUTH_RESPONSE, AUTH_SUCCESS = 0x03, 0x0F, 0x10
 BAD_CREDENTIALS, UNAUTHORIZED = 0x0100, 0x2100
-COMPRESSED = 0x01
+OVERLOADED, WRITE_FAILURE = 0x1001, 0x1500
+COMPRESSED, TRACING = 0x01, 0x02
 HEADER = struct.Struct(">BBhBi")
 ONE = b"\x00\x01"
 
@@ -42,6 +43,12 @@ def frame(opcode, body=b"", *, stream=0, version=4, flags=0):
 
 def query_body(text, parameters=ONE + b"\0"):
     return sized(text.encode()) + parameters
+
+
+def query(text, *values, **header):
+    """A QUERY frame. Keyword arguments are those of `frame`."""
+    bound = b"\1" + short(len(values)) + b"".join(map(sized, values)) if values else b"\0"
+    return frame(QUERY, query_body(text, ONE + bound), **header)
 
 
 class Reply(NamedTuple):
@@ -101,7 +108,7 @@ class Connection:
 
     def execute(self, text, stream=0):
         """Returns the rows, unpaged."""
-        reply = self.call(frame(QUERY, query_body(text), stream=stream))
+        reply = self.call(query(text, stream=stream))
         if reply.opcode == ERROR:
             raise RefusedError(*reply.error())
         return reply.decode().parsed_rows or []
