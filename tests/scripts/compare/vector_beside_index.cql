@@ -7,4 +7,3 @@
 > SELECT p FROM t WHERE v = 7 AND e = [2] LIMIT 1 ALLOW FILTERING
 ---
 2
-
