@@ -87,6 +87,7 @@ def test_every_kind_of_column_is_found_in_a_wide_table(session):
     assert session.execute("SELECT * FROM broad").one()._asdict() == values
 
 
+@pytest.mark.usefixtures("node")
 def test_json_has_a_most_values(session):
     session.execute("CREATE TABLE documents (k int PRIMARY KEY, t text, l frozen<list<int>>)")
     insert = session.prepare("INSERT INTO documents JSON ?")

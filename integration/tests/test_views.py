@@ -51,6 +51,7 @@ def test_drivers_hear_of_a_view_and_of_what_its_table_does_to_it(session, server
         eventually(lambda: columns() is None)
 
 
+@pytest.mark.usefixtures("node")
 def test_large_rows_are_shown_and_a_key_that_is_too_long_is_refused(session):
     session.execute("CREATE TABLE notes (id int PRIMARY KEY, title text, body text)")
     session.execute("""CREATE MATERIALIZED VIEW by_title AS SELECT * FROM notes
