@@ -24,6 +24,7 @@ type Applies = fn(&Evidence) -> bool;
 const TOLERATED: &[(&str, Applies)] = &[
     ("Cassandra times out", |it| it.cassandra_fails_with(&[0x1100, 0x1200])),
     ("Cassandra fails with an internal error", |it| it.cassandra_fails_with(&[0x0000, 0x1300, 0x1500])),
+    ("Cassandra forgets a statement as often as it is prepared", |it| it.cassandra_fails_with(&[0x2500])),
     ("Cassandra refuses its own paging state", |it| {
         it.difference.cassandra.contains("Invalid value for the paging state")
     }),
@@ -149,11 +150,18 @@ const TOLERATED: &[(&str, Applies)] = &[
     ("Cassandra gives min and max of a timeuuid a custom type", |it| {
         it.difference.cassandra.contains("LegacyTimeUUIDType")
     }),
-    ("Cassandra gives map_keys of smallints in reverse", |it| {
-        let is_smallints = |column: &Column| matches!(&column.data_type, DataType::Set(key) if matches!(**key, DataType::Native("smallint")));
+    ("Cassandra gives map_keys in reverse", |it| {
+        let Some((left, right)) = it.cassandra.rows().zip(it.ilion.rows()) else { return false };
+        let is_same = |(column, (left, right)): (&Column, (&Option<Vec<u8>>, &Option<Vec<u8>>))| {
+            let is_set = matches!(column.data_type, DataType::Set(_));
+            left == right
+                || is_set && left.as_deref().and_then(reversed).is_some_and(|set| Some(set) == *right)
+        };
+        let mut rows = left.rows.iter().zip(&right.rows);
         it.rows_of_select_differ()
             && it.selection().contains("map_keys(")
-            && it.cassandra.rows().is_some_and(|rows| rows.columns.iter().any(is_smallints))
+            && left.rows.len() == right.rows.len()
+            && rows.all(|(one, other)| left.columns.iter().zip(one.iter().zip(other)).all(is_same))
     }),
     ("Cassandra routes by markers that do not name one partition", |it| {
         let before_marker: Vec<_> = it.statement.texts()[0].cql.split('?').collect();
@@ -199,4 +207,16 @@ impl Evidence<'_> {
     fn selection(&self) -> &str {
         self.cql.split(" from t").next().unwrap_or_default()
     }
+}
+
+/// A set with its elements in the opposite order.
+fn reversed(set: &[u8]) -> Option<Vec<u8>> {
+    let (count, mut rest) = set.split_at_checked(4)?;
+    let mut parts = Vec::new();
+    while let Some(length) = rest.first_chunk() {
+        parts.push(rest.split_off(..4 + u32::from_be_bytes(*length) as usize)?);
+    }
+    parts.push(count);
+    parts.reverse();
+    Some(parts.concat())
 }
