@@ -20,6 +20,7 @@ pub struct Evidence<'a> {
 }
 
 type Applies = fn(&Evidence) -> bool;
+type Cell = Option<Vec<u8>>;
 
 const TOLERATED: &[(&str, Applies)] = &[
     ("Cassandra times out", |it| it.cassandra_fails_with(&[0x1100, 0x1200])),
@@ -152,7 +153,7 @@ const TOLERATED: &[(&str, Applies)] = &[
     }),
     ("Cassandra gives map_keys in reverse", |it| {
         let Some((left, right)) = it.cassandra.rows().zip(it.ilion.rows()) else { return false };
-        let is_same = |(column, (left, right)): (&Column, (&Option<Vec<u8>>, &Option<Vec<u8>>))| {
+        let is_same = |(column, (left, right)): (&Column, (&Cell, &Cell))| {
             let is_set = matches!(column.data_type, DataType::Set(_));
             left == right
                 || is_set && left.as_deref().and_then(reversed).is_some_and(|set| Some(set) == *right)
