@@ -1,12 +1,19 @@
 //! The file system as storage sees it. It is passed in, so tests can lose unsynced bytes or fail a call.
 
 use std::io::{self, ErrorKind, IoSliceMut};
+use std::num::NonZero;
+use std::ops::Range;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+pub use rustix::fs::Advice;
+use rustix::fs::{AtFlags, Mode, OFlags, StatxFlags};
 use rustix::io::{Errno, ReadWriteFlags};
 
 use super::{Error, Result};
+
+pub const DIRECT_ALIGNMENT: usize = 4 << 10;
 
 /// Whether the calling thread may wait.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +52,15 @@ pub trait File: Send + Sync {
     fn allocate(&self, size: u64) -> io::Result<()>;
     fn sync(&self) -> io::Result<()>;
     fn size(&self) -> io::Result<u64>;
+
+    /// A second handle that goes past the kernel's cache, if the file system has such. The address, offset and
+    /// length of each transfer must be multiples of [`DIRECT_ALIGNMENT`].
+    fn direct(&self) -> Option<Box<dyn File>> {
+        None
+    }
+
+    /// Tells the kernel's cache what to expect of some bytes. Nothing depends on its listening.
+    fn advise(&self, _bytes: Range<u64>, _advice: Advice) {}
 }
 
 /// Names the file in an I/O error.
@@ -146,5 +162,22 @@ impl File for std::fs::File {
 
     fn size(&self) -> io::Result<u64> {
         Ok(self.metadata()?.len())
+    }
+
+    fn direct(&self) -> Option<Box<dyn File>> {
+        // Both stay zero unless the kernel and the file system vouch for direct transfers.
+        let needs = rustix::fs::statx(self, "", AtFlags::EMPTY_PATH, StatxFlags::DIOALIGN).ok()?;
+        let is_met = |alignment: u32| DIRECT_ALIGNMENT.is_multiple_of(alignment as usize);
+        if !is_met(needs.stx_dio_mem_align) || !is_met(needs.stx_dio_offset_align) {
+            return None;
+        }
+        // The file's name may be gone, and a duplicate would share its flags with this handle.
+        let path = format!("/proc/self/fd/{}", self.as_raw_fd());
+        let file = rustix::fs::open(path, OFlags::RDWR | OFlags::DIRECT | OFlags::CLOEXEC, Mode::empty());
+        Some(Box::new(Self::from(file.ok()?)))
+    }
+
+    fn advise(&self, bytes: Range<u64>, advice: Advice) {
+        _ = rustix::fs::fadvise(self, bytes.start, NonZero::new(bytes.end - bytes.start), advice);
     }
 }

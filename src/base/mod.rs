@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod budget;
+mod checksum;
 pub mod clock;
 pub mod error;
 pub mod fs;
@@ -16,6 +17,7 @@ mod striped;
 
 pub use self::metrics::Metrics;
 pub use budget::{Budget, Kept, Lease};
+pub use checksum::crc32c;
 pub use clock::{Clock, Second, Timestamp};
 pub use error::{Error, Result};
 pub use fs::Io;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use super::node::Offline;
+use crate::base::crc32c;
 use crate::base::fs::FileSystem;
 use crate::storage::simulated::SimulatedDisk;
 
@@ -98,9 +99,9 @@ pub fn unsealed_manifest(disk: &SimulatedDisk) -> Vec<u8> {
 }
 
 pub fn put_document(disk: &SimulatedDisk, path: &str, unsealed: &[u8]) {
-    put(disk, path, [unsealed, format!("{:08x}\n", crc32c::crc32c(unsealed)).as_bytes()].concat());
+    put(disk, path, [unsealed, format!("{:08x}\n", crc32c(0, unsealed)).as_bytes()].concat());
 }
 
 pub fn with_checksum(seed: u32, bytes: &[u8]) -> Vec<u8> {
-    [bytes, &crc32c::crc32c_append(seed, bytes).to_le_bytes()].concat()
+    [bytes, &crc32c(seed, bytes).to_le_bytes()].concat()
 }

@@ -6,6 +6,7 @@ use super::directory::{HOST_ID, POPULATED, files, put, read, with_checksum};
 use super::node::Offline;
 use super::split;
 use super::survival::perhaps_survive;
+use crate::base::crc32c;
 use crate::base::fs::FileSystem;
 use crate::storage::simulated::SimulatedDisk;
 
@@ -53,7 +54,7 @@ pub fn run(input: &[u8]) {
 
 fn sealed_frame((fields, records): (&[u8], &[u8])) -> Vec<u8> {
     let body = [records, &[0xA5]].concat();
-    let (length, checksum) = ((body.len() as u32).to_le_bytes(), crc32c::crc32c(&body).to_le_bytes());
+    let (length, checksum) = ((body.len() as u32).to_le_bytes(), crc32c(0, &body).to_le_bytes());
     let header = [FRAME_MAGIC, fields, &length, &checksum].concat();
     [with_checksum(HOST_ID.as_fields().0, &header), body].concat()
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::directory::populated_node;
 use super::node::Offline;
-use crate::base::Error;
+use crate::base::{Error, crc32c};
 use crate::types::fields;
 
 const QUERIES: [&str; 16] = [
@@ -36,7 +36,7 @@ pub fn run(input: &[u8]) {
     let (query, page_size) = (QUERIES[usize::from(*query) % QUERIES.len()], usize::from(*page_size) + 1);
     let schema = NODE.context().engine.schema();
     let table = schema.tables().find(|table| query.contains(&table.name)).expect("each query has a table");
-    let checksum = crc32c::crc32c_append(crc32c::crc32c(table.id.as_bytes()), unsealed);
+    let checksum = crc32c(crc32c(0, table.id.as_bytes()), unsealed);
     let mut state = Some([&checksum.to_be_bytes(), unsealed].concat());
 
     let (all, _) = rows(&NODE.query(query).expect("the query is valid"));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::directory::WRITES;
 use super::node::{Offline, SETTINGS, storage_fault};
-use crate::base::{Error, Progress, Result};
+use crate::base::{Error, Progress, Result, crc32c};
 use crate::schema::{Schema, Table};
 use crate::storage::Scrub;
 use crate::storage::simulated::SimulatedDisk;
@@ -50,7 +50,7 @@ pub fn survive(disk: &SimulatedDisk) {
 /// [`survive`] takes ten times as long as the decoders, so the fuzzer gives it a share of its inputs: a quarter of those
 /// that were accepted, and few of the rest, which are much alike to it.
 pub fn perhaps_survive(disk: &SimulatedDisk, input: &[u8], is_accepted: bool) {
-    if cfg!(test) || crc32c::crc32c(input).is_multiple_of(if is_accepted { 4 } else { 32 }) {
+    if cfg!(test) || crc32c(0, input).is_multiple_of(if is_accepted { 4 } else { 32 }) {
         survive(disk);
     }
 }

@@ -11,6 +11,12 @@ const TURN_MAX: Duration = Duration::from_millis(4);
 
 thread_local! {
     static TURN_END: Cell<Instant> = Cell::new(Instant::now());
+    static URGENCY: Cell<f32> = const { Cell::new(1.0) };
+}
+
+/// Sets how long this thread's turns are on a busy core, as a multiple of those of the others.
+pub fn set_urgency(urgency: f32) {
+    URGENCY.set(urgency);
 }
 
 /// Lets waiting threads run, if this one has had its turn. It costs a look at the clock.
@@ -20,7 +26,7 @@ pub fn give_way() {
         std::thread::yield_now();
         // The longer the others took, the longer the turn, so that work goes on under full load too.
         let now = Instant::now();
-        TURN_END.set(now + ((now - start) / 2).clamp(TURN_MIN, TURN_MAX));
+        TURN_END.set(now + (now - start).mul_f32(URGENCY.get()).clamp(TURN_MIN, TURN_MAX));
     }
 }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::fs::{AtPath, FileSystem};
-use crate::base::{Error, Io, Result};
+use crate::base::{Error, Io, Result, crc32c};
 
 const VERSION: u32 = 1;
 /// No stored count or number comes near this, so those below it can be added without a thought of overflow.
@@ -108,7 +108,7 @@ fn split_version(body: &[u8]) -> Option<(u32, &[u8])> {
 }
 
 fn checksum_line(body: &[u8]) -> Vec<u8> {
-    format!("{:08x}\n", crc32c::crc32c(body)).into_bytes()
+    format!("{:08x}\n", crc32c(0, body)).into_bytes()
 }
 
 /// Makes a file's name durable.

@@ -98,7 +98,7 @@ impl Migration {
     fn state_path(&self, schema: &Schema) -> PathBuf {
         self.options.state.clone().unwrap_or_else(|| {
             let copy = format!("{} {} {:?}", self.source.endpoint, self.target.endpoint, schema.keyspaces);
-            format!("ilion-copy-{:08x}.state", crc32c::crc32c(copy.as_bytes())).into()
+            format!("ilion-copy-{:08x}.state", crate::base::crc32c(0, copy.as_bytes())).into()
         })
     }
 

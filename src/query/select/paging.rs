@@ -11,7 +11,7 @@
 
 use uuid::Uuid;
 
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, crc32c};
 use crate::storage::{Partition, Slice};
 use crate::types::KeyBuf;
 
@@ -67,7 +67,7 @@ impl PagingState {
 }
 
 fn checksum(table: Uuid, bytes: &[u8]) -> [u8; 4] {
-    crc32c::crc32c_append(crc32c::crc32c(table.as_bytes()), bytes).to_be_bytes()
+    crc32c(crc32c(0, table.as_bytes()), bytes).to_be_bytes()
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use crate::base::{Progress, Result};
 use crate::storage::catalog::Catalog;
+use crate::storage::courtesy::set_urgency;
 use crate::storage::data::row::Grace;
 use crate::storage::log::CommitLog;
 use crate::storage::sstable::SsTable;
@@ -20,6 +21,13 @@ use crate::storage::table::view::View;
 use crate::storage::upkeep::purge::Purge;
 use crate::storage::upkeep::rewrite::{Purpose, Rewritten, full_merge, rewrite};
 use crate::types::KeyBuf;
+
+/// A table that is only written may gather this many times the runs of a tier before compaction is most urgent.
+/// They are then merged more at a time, which is less work.
+const UNREAD_TIERS: usize = 3;
+/// From a quarter of a busy core to half of it.
+const URGENCY_MIN: f32 = 1.0 / 3.0;
+const URGENCY_MAX: f32 = 1.0;
 
 pub struct Job {
     pub store: Arc<TableStore>,
@@ -57,6 +65,7 @@ impl Job {
         if self.inputs(&view).next().is_none() {
             return Ok(false);
         }
+        set_urgency(urgency(&view, self.store.activity.is_read(resources.now())));
         let mut merge = full_merge(resources, &view);
         self.inputs(&view).for_each(|run| merge.add_run(run));
         let purge = Purge::new(&self.store, Grace::new(&view.table, resources.now()), &self.runs);
@@ -97,4 +106,9 @@ impl Job {
         view.runs.retain(|run| !run.is_empty());
         garbage
     }
+}
+
+fn urgency(view: &View, is_read: bool) -> f32 {
+    let tolerated_runs = view.table.options.picker().runs_min * if is_read { 1 } else { UNREAD_TIERS };
+    (view.current_runs() as f32 / tolerated_runs as f32).clamp(URGENCY_MIN, URGENCY_MAX)
 }

@@ -19,8 +19,6 @@ use crate::storage::upkeep::room::shrink_log;
 /// How often a thread looks for work that nothing announces, and tries again after a failure.
 const TICK: Duration = Duration::from_secs(1);
 const SNAPSHOT_CHECK: Duration = Duration::from_mins(1);
-/// Under full load this leaves compaction a quarter of a core. Runs then gather, and are merged more at a time.
-const COMPACTION_NICENESS: i32 = 5;
 
 impl Shared {
     pub fn spawn(self: &Arc<Self>) -> Result<Vec<JoinHandle<()>>> {
@@ -67,6 +65,7 @@ impl Shared {
 
     fn make_segments(&self) {
         while self.is_running() {
+            self.log.uncache_spent();
             self.log.keep_room();
             self.log.room_wanted.wait(TICK);
         }
@@ -94,10 +93,6 @@ impl Shared {
     }
 
     fn compact(&self) {
-        // On Linux this is the thread's own priority.
-        if let Err(error) = rustix::process::nice(COMPACTION_NICENESS) {
-            tracing::debug!("Compaction keeps its priority: {error}");
-        }
         let mut compactor = Compactor::default();
         let (mut next_tidying, mut next_expiry) = (Instant::now(), Instant::now());
         self.repeat("A compaction", &self.compaction_wanted, || {

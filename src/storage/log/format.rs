@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::{Error, Result, Timestamp};
+use crate::base::{Error, Result, Timestamp, crc32c};
 use crate::storage::data::varint::take_array;
 use crate::storage::document::{COUNT_MAX, check_version};
 
@@ -26,14 +26,14 @@ pub fn segment_sequence(path: &Path) -> Option<u64> {
 
 pub fn encode_segment_header(size: u64) -> Vec<u8> {
     let fields = [&SEGMENT_MAGIC[..], &VERSION.to_le_bytes(), &size.to_le_bytes()].concat();
-    [&fields[..], &crc32c::crc32c(&fields).to_le_bytes()].concat()
+    [&fields[..], &crc32c(0, &fields).to_le_bytes()].concat()
 }
 
 /// Returns the size that the segment was made with.
 pub fn decode_segment_header(path: &Path, header: &[u8; SEGMENT_HEADER_BYTES]) -> Result<u64> {
     let (fields, checksum) = header.split_at(SEGMENT_HEADER_BYTES - 4);
     match fields.strip_prefix(SEGMENT_MAGIC) {
-        Some(mut rest) if checksum == crc32c::crc32c(fields).to_le_bytes() => {
+        Some(mut rest) if checksum == crc32c(0, fields).to_le_bytes() => {
             check_version(path, u32::from_le_bytes(take_array(&mut rest)), VERSION)?;
             Ok(u64::from_le_bytes(take_array(&mut rest)))
         }
@@ -68,13 +68,13 @@ impl FrameHeader {
         ];
         let (head, checksum) = out[..FRAME_HEADER_BYTES].split_at_mut(FRAME_HEADER_BYTES - 4);
         head.iter_mut().zip(fields.into_iter().flatten()).for_each(|(out, byte)| *out = *byte);
-        checksum.copy_from_slice(&crc32c::crc32c_append(salt, head).to_le_bytes());
+        checksum.copy_from_slice(&crc32c(salt, head).to_le_bytes());
     }
 
     pub fn decode(salt: u32, bytes: &[u8]) -> Option<Self> {
         let (head, checksum) = bytes.get(..FRAME_HEADER_BYTES)?.split_at(FRAME_HEADER_BYTES - 4);
         let fields = &mut head.strip_prefix(&FRAME_MAGIC)?;
-        let header = (checksum == crc32c::crc32c_append(salt, head).to_le_bytes()).then(|| Self {
+        let header = (checksum == crc32c(salt, head).to_le_bytes()).then(|| Self {
             number: u64::from_le_bytes(take_array(fields)),
             synced: u64::from_le_bytes(take_array(fields)),
             issued: Timestamp(i64::from_le_bytes(take_array(fields))),

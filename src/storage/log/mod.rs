@@ -28,7 +28,7 @@ use super::document::ensure_directory;
 use super::signal::Signal;
 use crate::base::fs::AtPath;
 use crate::base::settings::CommitlogSync;
-use crate::base::{Error, Io, Result};
+use crate::base::{Error, Io, Result, crc32c};
 use crate::storage::state::resources::Resources;
 use buffers::{Buffers, Frame};
 use format::{FRAME_HEADER_BYTES, FrameHeader};
@@ -199,6 +199,10 @@ impl CommitLog {
         self.progress.send_replace(());
         self.resources.metrics.log_syncs.increment(1);
         self.resources.metrics.log_sync_seconds.record(start.elapsed().as_secs_f64());
+        if !closed.is_empty() {
+            self.segments.lock().spent.extend(closed);
+            self.room_wanted.raise();
+        }
         Ok(())
     }
 
@@ -249,6 +253,10 @@ impl CommitLog {
         if segments.next_due().is_some() && !self.directory.has_spare() && !self.health.is_refusing() {
             self.room_wanted.raise();
         }
+        // A flush would wait for this sync, and until then the kernel keeps the full segment in memory.
+        if !segments.unsynced.is_empty() {
+            self.sync_wanted.raise();
+        }
         Ok(())
     }
 
@@ -259,7 +267,7 @@ impl CommitLog {
             synced: self.synced.load(Acquire),
             issued: self.resources.clock.last_issued(),
             length: body.len() as u32,
-            checksum: crc32c::crc32c(body),
+            checksum: crc32c(0, body),
         };
         header.encode(self.salt, &mut frame.bytes);
     }

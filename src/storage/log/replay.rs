@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use super::format::{self, FRAME_HEADER_BYTES, FRAME_MAGIC, FrameHeader, SEGMENT_HEADER_BYTES};
 use super::segments::{Closed, Directory, Segment, Segments, write_zeros};
 use crate::base::fs::AtPath;
-use crate::base::{Error, Io, Result};
+use crate::base::{Error, Io, Result, crc32c};
 use crate::storage::data::operation::Operation;
 
 const SECTOR_BYTES: u64 = 512;
@@ -74,7 +74,8 @@ pub fn replay(
             cut_tail(directory, &reader.segment, end.map(|end| offset..end), readers)?;
             doubtful.into_iter().try_for_each(Doubtful::rewrite)?;
         }
-        return Ok((Segments { current: reader.segment, offset, closed, unsynced: Vec::new() }, expected));
+        let (unsynced, spent) = Default::default();
+        return Ok((Segments { current: reader.segment, offset, closed, unsynced, spent }, expected));
     }
     Err(Error::Damaged { path: directory.path.as_path().into(), offset: 0, cause: "it has no segment" })
 }
@@ -227,7 +228,7 @@ impl SegmentReader {
     pub fn frame(&mut self, offset: u64) -> Result<Option<(FrameHeader, &[u8])>> {
         let Some(header) = self.header(offset)? else { return Ok(None) };
         let body = self.bytes(offset + FRAME_HEADER_BYTES as u64, header.length as usize)?;
-        let is_good = body.len() == header.length as usize && crc32c::crc32c(body) == header.checksum;
+        let is_good = body.len() == header.length as usize && crc32c(0, body) == header.checksum;
         let records = body.split_last().map(|(_, records)| records);
         Ok(records
             .filter(|records| is_good && Operation::are_sound(records))
@@ -238,7 +239,7 @@ impl SegmentReader {
         let header = self.header(offset)?;
         // A body that fits its checksum was written whole, whatever is wrong with it.
         if let Some(FrameHeader { length, checksum, .. }) = header
-            && crc32c::crc32c(self.bytes(offset + FRAME_HEADER_BYTES as u64, length as usize)?) == checksum
+            && crc32c(0, self.bytes(offset + FRAME_HEADER_BYTES as u64, length as usize)?) == checksum
         {
             return Ok(false);
         }

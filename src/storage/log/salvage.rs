@@ -8,7 +8,7 @@ use super::format::{self, FRAME_END, FRAME_HEADER_BYTES, FrameHeader, SEGMENT_HE
 use super::replay::{Mode, SegmentReader, list, replay};
 use super::segments::Directory;
 use crate::base::fs::{AtPath, File};
-use crate::base::{Error, Result, Settings, Timestamp};
+use crate::base::{Error, Result, Settings, Timestamp, crc32c};
 use crate::storage::document::ensure_directory;
 use crate::storage::state::manifest::Manifest;
 use crate::storage::state::resources::Resources;
@@ -240,7 +240,7 @@ impl Replacement {
         self.buffer.extend_from_slice(records);
         self.buffer.push(FRAME_END);
         let body = &self.buffer[start + FRAME_HEADER_BYTES..];
-        let (length, checksum) = (body.len() as u32, crc32c::crc32c(body));
+        let (length, checksum) = (body.len() as u32, crc32c(0, body));
         FrameHeader { number: self.next, synced: self.next - 1, issued, length, checksum }
             .encode(self.salt, &mut self.buffer[start..]);
         self.next += 1;

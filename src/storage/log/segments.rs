@@ -49,6 +49,8 @@ pub struct Segments {
     pub closed: VecDeque<Closed>,
     /// Closed since the last sync. If there are any, the directory has changed too.
     pub unsynced: Vec<Segment>,
+    /// Closed and synced, but still in the kernel's cache.
+    pub spent: Vec<Segment>,
 }
 
 impl Directory {

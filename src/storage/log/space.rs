@@ -3,7 +3,7 @@
 use super::CommitLog;
 use super::segments::Closed;
 use crate::base::Result;
-use crate::base::fs::AtPath;
+use crate::base::fs::{Advice, AtPath};
 
 impl CommitLog {
     /// Has the next segment ready in time. Writes are refused for as long as there is no room for it.
@@ -15,6 +15,12 @@ impl CommitLog {
             Ok(()) => {}
             Err(error) => self.health.refuse_for_room(&error),
         }
+    }
+
+    /// Takes full segments out of the kernel's cache. Only a restart reads them, and the next can use their memory.
+    pub fn uncache_spent(&self) {
+        let spent = std::mem::take(&mut self.segments.lock().spent);
+        spent.iter().for_each(|segment| segment.file.advise(0..segment.size, Advice::DontNeed));
     }
 
     /// If the log is over its cap, the last frame that must be flushed to bring it under.

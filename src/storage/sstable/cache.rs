@@ -17,11 +17,14 @@ use crossbeam_utils::CachePadded;
 use parking_lot::Mutex;
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
+use tokio::sync::Semaphore;
 
+use super::chunks::CHUNK_BYTES;
 use crate::base::{Io, Metrics, Result};
 use crate::storage::vectors::Segment;
 
 const RINGS: usize = 16;
+const CHUNK_SHARE: u64 = 16;
 /// A page outlasts one turn of the hand for each use, up to this many.
 const USES_MAX: u8 = 3;
 /// A page's entry in a ring that may be half empty.
@@ -130,6 +133,8 @@ pub struct PageCache {
     /// Segments are read one at a time, which bounds the memory that is not counted yet.
     loading: Mutex<()>,
     files: AtomicU64,
+    /// A permit for each chunk that walks may hold beside the cache.
+    pub(super) chunk_room: Arc<Semaphore>,
     metrics: Arc<Metrics>,
 }
 
@@ -149,6 +154,7 @@ impl PageCache {
             segment_bytes: 0.into(),
             loading: Mutex::default(),
             files: 0.into(),
+            chunk_room: Arc::new(Semaphore::new((capacity / CHUNK_SHARE) as usize / CHUNK_BYTES)),
             metrics,
         }
     }

@@ -22,6 +22,7 @@ enum Codec {
 pub struct Compressor {
     codec: Codec,
     scratch: Vec<u8>,
+    trailer: [u8; 5],
     failures: u32,
 }
 
@@ -33,23 +34,21 @@ impl Compressor {
             Compression::Snappy => Codec::Snappy(Box::new(snap::raw::Encoder::new())),
             Compression::Zstd { level } => Codec::Zstd(zstd::bulk::Compressor::new(level)?),
         };
-        Ok(Self { codec, scratch: Vec::new(), failures: 0 })
+        Ok(Self { codec, scratch: Vec::new(), trailer: [0; _], failures: 0 })
     }
 
-    /// Appends the page: compressed if that saves a sixteenth, and else as it is.
-    pub fn compress(&mut self, page: &[u8], out: &mut Vec<u8>) {
+    /// The stored page, in two parts: compressed if that saves a sixteenth, and else as it is.
+    pub fn compress<'a>(&'a mut self, page: &'a [u8]) -> [&'a [u8]; 2] {
         let is_tried = self.failures < FAILURES_MAX || self.failures.is_multiple_of(FAILURES_MAX);
         match is_tried.then(|| self.pack(page)).flatten() {
             Some((codec, length)) if length + 4 < page.len() - page.len() / 16 => {
-                self.failures = 0;
-                out.extend_from_slice(&self.scratch[..length]);
-                out.extend_from_slice(&(page.len() as u32).to_le_bytes());
-                out.push(codec);
+                let [a, b, c, d] = (page.len() as u32).to_le_bytes();
+                (self.failures, self.trailer) = (0, [a, b, c, d, codec]);
+                [&self.scratch[..length], &self.trailer]
             }
             _ => {
                 self.failures += 1;
-                out.extend_from_slice(page);
-                out.push(PLAIN);
+                [page, &[PLAIN]]
             }
         }
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::block::{Block, Extent};
 use super::filter::Probe;
-use super::section::{Access, Section};
+use super::page_file::ReadAhead;
+use super::section::{Access, Search, Section};
 use crate::base::Result;
 use crate::storage::data::key::Partition;
 use crate::storage::data::order::{Seek, compare};
@@ -22,6 +23,7 @@ pub struct FileCursor<'v> {
     /// Keys below this have been compacted into another run.
     floor: &'v [u8],
     access: Access,
+    ahead: ReadAhead,
     /// The only partition wanted, until the first seek has asked the filter about it.
     probe: Option<Probe>,
     place: Option<Place>,
@@ -38,7 +40,16 @@ struct Place {
 
 impl<'v> FileCursor<'v> {
     pub fn new(sections: &'v [Arc<Section>], floor: &'v [u8], access: Access) -> Self {
-        Self { sections, floor, access, probe: None, place: None, steps: 0, entered: None }
+        Self {
+            sections,
+            floor,
+            access,
+            ahead: ReadAhead::default(),
+            probe: None,
+            place: None,
+            steps: 0,
+            entered: None,
+        }
     }
 
     /// Lets the cursor miss the entries of every other partition.
@@ -116,7 +127,9 @@ impl<'v> FileCursor<'v> {
         }
         let at = at as u32;
         self.entered = Some(self.entered.map_or((at, at), |(first, last)| (first.min(at), last.max(at))));
-        if let Some((block, at)) = section.find(target, seek, self.access)? {
+        if let Some((block, at)) =
+            section.find(Search { target, seek, access: self.access, ahead: &self.ahead })?
+        {
             self.settle(block, at);
         }
         if let Some(probe) = probe {

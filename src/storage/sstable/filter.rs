@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::{Page, Shelf};
 use super::handle::Handle;
-use super::page_file::{PageFile, PageWriter};
+use super::page_file::{Fetch, PageFile, PageWriter};
 use crate::base::{Io, Result};
 use crate::storage::data::key::{Partition, ring_position};
 
@@ -70,7 +70,7 @@ impl Filter {
 }
 
 pub fn read_words(file: &PageFile, handle: Handle, io: Io) -> Result<Vec<u64>> {
-    match file.read(handle, io)?.as_chunks() {
+    match file.read(handle, Fetch::Alone(io))?.as_chunks() {
         (words @ [_, ..], []) => Ok(words.iter().copied().map(u64::from_le_bytes).collect()),
         _ => Err(file.damaged(handle.0, "bad filter")),
     }

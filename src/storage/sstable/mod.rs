@@ -4,6 +4,7 @@ mod block;
 mod block_codec;
 mod bounds;
 mod cache;
+mod chunks;
 mod compression;
 mod cursor;
 mod filter;
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 
 pub use bounds::Bounds;
 pub use cache::PageCache;
+pub use chunks::{Route, Uncached};
 pub use cursor::FileCursor;
 pub use filter::Probe;
 pub use salvage::{Keys, check_side_file, check_sstable, salvage_unopened};
@@ -93,6 +95,11 @@ impl SsTable {
         let section = |lane| Some(Section::holding(Contents::of(lane), &file, lanes[lane as usize].take()?));
         let lanes = Lane::ALL.map(section);
         Ok(Self { number, lanes, history: Arc::new(history), side_files: Vec::new(), table, file })
+    }
+
+    /// Notes how the file was written, straight after that.
+    pub fn set_uncached(&self, uncached: Uncached) {
+        self.file.uncached.get_or_init(|| uncached);
     }
 
     /// Reads the table's definition as it was when the file was written.

@@ -2,21 +2,24 @@
 //!
 //! Every byte of it is under a checksum. docs/file-formats.md has the layout.
 
+use std::cell::Cell;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use rustix::io::Errno;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::block::{Block, Contents};
 use super::cache::PageCache;
+use super::chunks::{ChunkReader, ChunkWriter, Route, Uncached};
 use super::compression::{Compressor, decompress, is_codec};
 use super::handle::Handle;
 use crate::base::fs::{AtPath, File, FileSystem};
-use crate::base::{Error, Io, Result};
+use crate::base::{Error, Io, Result, crc32c};
 use crate::schema::Compression;
-use crate::storage::courtesy::give_way;
 use crate::storage::data::varint::take_array;
 use crate::storage::document;
 
@@ -24,74 +27,69 @@ const MAGIC: &[u8; 8] = b"ILIONSST";
 const VERSION: u32 = 1;
 const FOOTER_BYTES: usize = 28;
 const CHECKSUM_BYTES: usize = 4;
-const BUFFER_BYTES: usize = 256 << 10;
 const SEARCH_BYTES: usize = 4 << 10;
 
 /// Seeded with the offset, so that a page in the wrong place fails too.
-fn checksum(offset: u64, bytes: &[u8]) -> [u8; CHECKSUM_BYTES] {
-    crc32c::crc32c_append(offset as u32, bytes).to_le_bytes()
+fn checksum(offset: u64, parts: &[&[u8]]) -> [u8; CHECKSUM_BYTES] {
+    parts.iter().fold(offset as u32, |sum, part| crc32c(sum, part)).to_le_bytes()
 }
 
 pub struct PageWriter {
     path: PathBuf,
-    file: Box<dyn File>,
-    buffer: Vec<u8>,
-    written: u64,
+    out: ChunkWriter,
     compressor: Compressor,
 }
 
 impl PageWriter {
-    pub fn create(fs: &dyn FileSystem, path: &Path, compression: Compression) -> Result<Self> {
-        let file = fs.create(path).at(path)?;
-        let compressor = Compressor::new(compression).at(path)?;
-        Ok(Self { path: path.to_owned(), file, buffer: Vec::new(), written: 0, compressor })
+    pub fn create(fs: &dyn FileSystem, path: &Path, compression: Compression, route: Route) -> Result<Self> {
+        let out = ChunkWriter::new(fs.create(path).at(path)?, route);
+        Ok(Self { path: path.to_owned(), out, compressor: Compressor::new(compression).at(path)? })
     }
 
     pub fn size(&self) -> u64 {
-        self.written + self.buffer.len() as u64
+        self.out.size()
     }
 
     pub fn put(&mut self, page: &[u8]) -> Result<Handle> {
-        if self.buffer.len() >= BUFFER_BYTES {
-            self.drain()?;
-        }
-        let start = self.buffer.len();
-        self.compressor.compress(page, &mut self.buffer);
-        Ok(self.seal(start))
+        put_checked(&mut self.out, &self.compressor.compress(page)).at(&self.path)
     }
 
     pub fn put_json(&mut self, value: &impl Serialize) -> Result<Handle> {
         self.put(&document::to_json(value))
     }
 
-    /// Ends the file with its description, and syncs it.
-    pub fn finish(mut self, description: &impl Serialize) -> Result<()> {
+    /// Ends the file with its description, and syncs it. Tells how many chunks went past the kernel's cache.
+    pub fn finish(mut self, description: &impl Serialize) -> Result<usize> {
         let Handle(offset, length) = self.put_json(description)?;
-        let start = self.buffer.len();
-        self.buffer.extend_from_slice(MAGIC);
-        self.buffer.extend_from_slice(&VERSION.to_le_bytes());
-        self.buffer.extend_from_slice(&offset.to_le_bytes());
-        self.buffer.extend_from_slice(&length.to_le_bytes());
-        self.seal(start);
-        self.drain()?;
-        self.file.sync().at(&self.path)
+        let footer = [&MAGIC[..], &VERSION.to_le_bytes(), &offset.to_le_bytes(), &length.to_le_bytes()];
+        put_checked(&mut self.out, &footer).and_then(|_| self.out.finish()).at(&self.path)
     }
+}
 
-    /// Adds the checksum of the buffer's bytes from `start`.
-    fn seal(&mut self, start: usize) -> Handle {
-        let offset = self.written + start as u64;
-        let checksum = checksum(offset, &self.buffer[start..]);
-        self.buffer.extend_from_slice(&checksum);
-        Handle(offset, (self.buffer.len() - start) as u32)
-    }
+fn put_checked(out: &mut ChunkWriter, parts: &[&[u8]]) -> io::Result<Handle> {
+    let offset = out.size();
+    parts.iter().try_for_each(|part| out.write(part))?;
+    out.write(&checksum(offset, parts))?;
+    Ok(Handle(offset, (out.size() - offset) as u32))
+}
 
-    fn drain(&mut self) -> Result<()> {
-        self.file.write_at(&self.buffer, self.written).at(&self.path)?;
-        self.written = self.size();
-        self.buffer.clear();
-        give_way();
-        Ok(())
-    }
+/// Keeps a chunk of the file that a walk is in, from one of its blocks to the next.
+#[derive(Default)]
+pub struct ReadAhead(Cell<Option<Box<Held>>>);
+
+struct Held {
+    file_number: u64,
+    reader: ChunkReader,
+    _room: OwnedSemaphorePermit,
+}
+
+/// How a page is read.
+#[derive(Clone, Copy)]
+pub enum Fetch<'a> {
+    Alone(Io),
+    /// For a request, so that others are likely to want the pages beside it.
+    Around(Io),
+    InOrder(&'a ReadAhead),
 }
 
 pub struct PageFile {
@@ -101,6 +99,7 @@ pub struct PageFile {
     pub number: u64,
     /// The first damage that any read has met.
     pub damage: OnceLock<String>,
+    pub uncached: OnceLock<Uncached>,
     file: Box<dyn File>,
     pub cache: Arc<PageCache>,
 }
@@ -115,7 +114,7 @@ impl PageFile {
         let file = Self::open_undescribed(fs, path, cache)?;
         let offset =
             file.size.checked_sub(FOOTER_BYTES as u64).ok_or_else(|| file.damaged(0, "it is cut short"))?;
-        let footer = file.read_checked(Handle(offset, FOOTER_BYTES as u32), Io::Wait)?;
+        let footer = file.read_checked(Handle(offset, FOOTER_BYTES as u32), Fetch::Alone(Io::Wait))?;
         let footer =
             &mut footer.strip_prefix(MAGIC).ok_or_else(|| file.damaged(offset, "it is no SSTable"))?;
         document::check_version(path, u32::from_le_bytes(take_array(footer)), VERSION)?;
@@ -127,7 +126,8 @@ impl PageFile {
     pub fn open_undescribed(fs: &dyn FileSystem, path: &Path, cache: &Arc<PageCache>) -> Result<Self> {
         let file = fs.open(path).at(path)?;
         let (size, number) = (file.size().at(path)?, cache.register());
-        Ok(Self { path: path.to_owned(), size, number, damage: OnceLock::new(), file, cache: cache.clone() })
+        let (damage, uncached) = Default::default();
+        Ok(Self { path: path.to_owned(), size, number, damage, uncached, file, cache: cache.clone() })
     }
 
     /// The good page that starts at `offset` and ends by `limit`, found by its checksum alone.
@@ -140,7 +140,7 @@ impl PageFile {
             self.file.read_at(&mut bytes[known..], offset + known as u64, Io::Wait).ok()?;
             while let Some(stored) = bytes.get(end..end + CHECKSUM_BYTES) {
                 if is_codec(bytes[end - 1]) {
-                    (sum, summed) = (crc32c::crc32c_append(sum, &bytes[summed..end]), end);
+                    (sum, summed) = (crc32c(sum, &bytes[summed..end]), end);
                     if stored == sum.to_le_bytes() {
                         return Some(Handle(offset, (end + CHECKSUM_BYTES) as u32));
                     }
@@ -152,30 +152,36 @@ impl PageFile {
     }
 
     pub fn read_json<T: DeserializeOwned>(&self, handle: Handle) -> Result<T> {
-        document::from_json(&self.read(handle, Io::Wait)?)
+        document::from_json(&self.read(handle, Fetch::Alone(Io::Wait))?)
             .map_err(|_| self.damaged(handle.0, "its description cannot be read"))
     }
 
     /// A block, past the cache. `last_key` is what its parent says of it.
-    pub fn read_block(&self, handle: Handle, contents: Contents, last_key: &[u8], io: Io) -> Result<Block> {
+    pub fn read_block(
+        &self,
+        handle: Handle,
+        contents: Contents,
+        last_key: &[u8],
+        fetch: Fetch,
+    ) -> Result<Block> {
         let block =
-            Block::new(&self.read(handle, io)?, contents).filter(|block| block.last_key() == last_key);
+            Block::new(&self.read(handle, fetch)?, contents).filter(|block| block.last_key() == last_key);
         block.ok_or_else(|| self.damaged(handle.0, "bad block"))
     }
 
     /// A page's bytes, past the cache.
-    pub fn read(&self, handle: Handle, io: Io) -> Result<Vec<u8>> {
-        decompress(self.read_checked(handle, io)?)
+    pub fn read(&self, handle: Handle, fetch: Fetch) -> Result<Vec<u8>> {
+        decompress(self.read_checked(handle, fetch)?)
             .ok_or_else(|| self.damaged(handle.0, "bad compressed data"))
     }
 
-    fn read_checked(&self, Handle(offset, length): Handle, io: Io) -> Result<Vec<u8>> {
+    fn read_checked(&self, Handle(offset, length): Handle, fetch: Fetch) -> Result<Vec<u8>> {
         if offset.saturating_add(length.into()) > self.size {
             return Err(self.damaged(offset, "it is cut short"));
         }
         let mut bytes = vec![0; length as usize];
-        match self.file.read_at(&mut bytes, offset, io) {
-            Err(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
+        match self.read_at(&mut bytes, offset, fetch) {
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
                 return Err(self.damaged(offset, "it is cut short"));
             }
             Err(error) if Errno::from_io_error(&error) == Some(Errno::IO) => {
@@ -184,12 +190,36 @@ impl PageFile {
             read => read.at(&self.path)?,
         }
         match bytes.split_last_chunk() {
-            Some((page, stored)) if *stored == checksum(offset, page) => {
+            Some((page, stored)) if *stored == checksum(offset, &[page]) => {
                 bytes.truncate(page.len());
                 Ok(bytes)
             }
             _ => Err(self.damaged(offset, "checksum mismatch")),
         }
+    }
+
+    fn read_at(&self, bytes: &mut [u8], offset: u64, fetch: Fetch) -> io::Result<()> {
+        let file = &*self.file;
+        match (fetch, self.uncached.get()) {
+            (Fetch::Around(Io::Wait), Some(uncached)) => {
+                file.read_at(bytes, offset, Io::Wait).inspect(|()| uncached.load_around(file, offset))
+            }
+            (Fetch::InOrder(ahead), Some(uncached)) if let Some(mut held) = self.hold(ahead) => {
+                let read = held.reader.read_at(file, uncached, bytes, offset);
+                ahead.0.set(Some(held));
+                read
+            }
+            (Fetch::InOrder(_), _) => file.read_at(bytes, offset, Io::Wait),
+            (Fetch::Alone(io) | Fetch::Around(io), _) => file.read_at(bytes, offset, io),
+        }
+    }
+
+    /// `None` if there is no room for one more chunk.
+    fn hold(&self, ahead: &ReadAhead) -> Option<Box<Held>> {
+        ahead.0.take().filter(|held| held.file_number == self.number).or_else(|| {
+            let _room = self.cache.chunk_room.clone().try_acquire_owned().ok()?;
+            Some(Box::new(Held { file_number: self.number, reader: ChunkReader::new(&*self.file)?, _room }))
+        })
     }
 
     pub fn damaged(&self, offset: u64, cause: &'static str) -> Error {

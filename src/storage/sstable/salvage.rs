@@ -12,7 +12,7 @@ use super::block::{Block, Contents};
 use super::cache::PageCache;
 use super::filter::read_words;
 use super::handle::Handle;
-use super::page_file::PageFile;
+use super::page_file::{Fetch, PageFile};
 use super::section::Layout;
 use super::side_file::SideDescription;
 use super::{Description, SideFile, SsTable};
@@ -47,7 +47,7 @@ struct Map {
 /// Reads every byte of an SSTable from the disk, and returns its size.
 pub fn check_sstable(fs: &dyn FileSystem, path: &Path, cache: &Arc<PageCache>) -> Result<u64> {
     let (file, Description { lanes, table, .. }) = Description::open(fs, path, cache)?;
-    file.read(table, Io::Wait)?;
+    file.read(table, Fetch::Alone(Io::Wait))?;
     for handle in lanes.iter().flatten().flat_map(|layout| layout.filter.handles()) {
         read_words(&file, handle, Io::Wait)?;
     }
@@ -131,7 +131,7 @@ impl Map {
             }
             Entry::Vacant(page) => {
                 page.insert((root, None));
-                file.read_block(root, Contents::Children, &keys.last, Io::Wait)
+                file.read_block(root, Contents::Children, &keys.last, Fetch::Alone(Io::Wait))
             }
         };
         match index {
@@ -154,8 +154,10 @@ impl Map {
         self.fault.map_or(Ok(()), Err)?;
         for (handle, data) in self.pages.values() {
             match data {
-                Some((contents, keys)) => drop(file.read_block(*handle, *contents, &keys.last, Io::Wait)?),
-                None => drop(file.read(*handle, Io::Wait)?),
+                Some((contents, keys)) => {
+                    drop(file.read_block(*handle, *contents, &keys.last, Fetch::Alone(Io::Wait))?)
+                }
+                None => drop(file.read(*handle, Fetch::Alone(Io::Wait))?),
             }
         }
         Ok(file.size)
@@ -165,7 +167,7 @@ impl Map {
         let mut lost = Vec::new();
         for (handle, data) in self.pages.values() {
             let Some((contents, keys)) = data else { continue };
-            match file.read_block(*handle, *contents, &keys.last, Io::Wait) {
+            match file.read_block(*handle, *contents, &keys.last, Fetch::Alone(Io::Wait)) {
                 Ok(block) => entries(&block)
                     .try_for_each(|(key, value)| sink(*contents == Contents::Fragments, key, value))?,
                 Err(Error::Damaged { .. }) => lost.push(keys.clone()),
@@ -185,7 +187,9 @@ impl Map {
             let next = self.pages.range(offset..).next().map(|(_, (handle, _))| *handle);
             let limit = next.map_or(file.size, |next| next.0);
             let found = file.find_page(offset, limit);
-            let Some((handle, page)) = found.and_then(|at| Some((at, file.read(at, Io::Wait).ok()?))) else {
+            let Some((handle, page)) =
+                found.and_then(|at| Some((at, file.read(at, Fetch::Alone(Io::Wait)).ok()?)))
+            else {
                 let Some(next) = next.filter(|next| next.0 < file.size) else { return Ok(false) };
                 is_whole &= offset == limit;
                 offset = next.0 + u64::from(next.1.max(1));

@@ -12,7 +12,7 @@ use super::bounds::Bounds;
 use super::cache::{Page, Shelf};
 use super::filter::{Filter, FilterPages, Probe};
 use super::handle::Handle;
-use super::page_file::PageFile;
+use super::page_file::{Fetch, PageFile, ReadAhead};
 use crate::base::{Io, Result};
 use crate::storage::data::key::Partition;
 use crate::storage::data::order::Seek;
@@ -152,8 +152,8 @@ impl Section {
     }
 
     /// The data block with the wanted entry, and the entry's place in it.
-    pub fn find(&self, target: &[u8], seek: Seek, access: Access) -> Result<Option<(Block, usize)>> {
-        let (Layout { root, depth, last, .. }, search) = (&self.layout, Search { target, seek, access });
+    pub(super) fn find(&self, search: Search) -> Result<Option<(Block, usize)>> {
+        let Layout { root, depth, last, .. } = &self.layout;
         let index = match &self.root {
             Root::Data(shelf) => return self.find_under(shelf, 0, 0, search, || (*root, last)),
             Root::Index(index) => index,
@@ -161,7 +161,8 @@ impl Section {
         let index = match index.get() {
             Some(index) => index,
             None => {
-                let block = self.file.read_block(*root, Contents::Children, last, access.io())?;
+                let fetch = Fetch::Alone(search.access.io());
+                let block = self.file.read_block(*root, Contents::Children, last, fetch)?;
                 index.get_or_init(|| index_of(block))
             }
         };
@@ -195,7 +196,7 @@ impl Section {
         search: Search,
         locate: impl FnOnce() -> (Handle, &'k [u8]),
     ) -> Result<Option<(Block, usize)>> {
-        let load = || self.read_node(locate(), depth, search.access.io());
+        let load = || self.read_node(locate(), depth, search);
         let is_cached = depth > 0 || search.access != Access::Once;
         match if is_cached { shelf.page(at, &self.file.cache, load) } else { load() }? {
             Node::Index(index) => self.find_in_index(&index, depth, search),
@@ -206,8 +207,14 @@ impl Section {
         }
     }
 
-    fn read_node(&self, (handle, last_key): (Handle, &[u8]), depth: u8, io: Io) -> Result<Node> {
-        let read = |contents| self.file.read_block(handle, contents, last_key, io);
+    fn read_node(&self, (handle, last_key): (Handle, &[u8]), depth: u8, search: Search) -> Result<Node> {
+        let fetch = match search.access {
+            Access::Read(io) => Fetch::Around(io),
+            // An index block follows its children, and so lies ahead of the walk.
+            Access::Once if depth == 0 => Fetch::InOrder(search.ahead),
+            Access::Once => Fetch::Alone(Io::Wait),
+        };
+        let read = |contents| self.file.read_block(handle, contents, last_key, fetch);
         Ok(if depth == 0 {
             Node::Data(read(self.contents)?)
         } else {
@@ -217,8 +224,9 @@ impl Section {
 }
 
 #[derive(Clone, Copy)]
-struct Search<'a> {
-    target: &'a [u8],
-    seek: Seek,
-    access: Access,
+pub(super) struct Search<'a> {
+    pub target: &'a [u8],
+    pub seek: Seek,
+    pub access: Access,
+    pub ahead: &'a ReadAhead,
 }

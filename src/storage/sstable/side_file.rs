@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bounds::Bounds;
 use super::cache::PageCache;
+use super::chunks::Route;
 use super::filter::Filter;
 use super::page_file::{PageFile, PageWriter};
 use super::section::{Layout, Section};
@@ -81,7 +82,7 @@ struct Posting {
 
 impl SideFileWriter {
     pub fn create(fs: &dyn FileSystem, path: &Path, block_bytes: usize, batch_bytes: usize) -> Result<Self> {
-        let out = PageWriter::create(fs, path, Compression::Lz4)?;
+        let out = PageWriter::create(fs, path, Compression::Lz4, Route::Cached)?;
         Ok(Self {
             out,
             block_bytes,
@@ -107,7 +108,7 @@ impl SideFileWriter {
 
     pub fn finish(mut self) -> Result<()> {
         self.end_batch()?;
-        self.out.finish(&SideDescription::Postings(self.layouts))
+        self.out.finish(&SideDescription::Postings(self.layouts)).map(drop)
     }
 
     fn end_batch(&mut self) -> Result<()> {

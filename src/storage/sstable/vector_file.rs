@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::page_file::PageWriter;
+use super::chunks::Route;
+use super::page_file::{Fetch, PageWriter};
 use super::side_file::{SideDescription, SideFile};
 use super::vector_layout::{FORMAT, SegmentLayout, VectorLayout};
 use crate::base::fs::FileSystem;
@@ -25,7 +26,7 @@ impl SideFile {
     pub fn segment(&self, at: usize, options: &VectorOptions, io: Io) -> Result<Arc<Segment>> {
         let SegmentLayout { pages: [keys, body], is_linked, .. } = self.vectors.segments[at];
         self.file.cache.segment((self.file.number, at as u64), io, || {
-            let pages = [self.file.read(keys, io)?, self.file.read(body, io)?];
+            let pages = [self.file.read(keys, Fetch::Alone(io))?, self.file.read(body, Fetch::Alone(io))?];
             Segment::decode(options, pages, is_linked)
                 .ok_or_else(|| self.file.damaged(body.0, "its vectors cannot be read"))
         })
@@ -67,7 +68,7 @@ impl<'a> VectorFileWriter<'a> {
         options: VectorOptions,
         segmenting: Segmenting<'a>,
     ) -> Result<Self> {
-        let out = PageWriter::create(fs, path, Compression::None)?;
+        let out = PageWriter::create(fs, path, Compression::None, Route::Cached)?;
         let layout = VectorLayout { format: FORMAT, ..VectorLayout::default() };
         Ok(Self { out, open: SegmentBuilder::new(&options), options, segmenting, layout })
     }
@@ -85,7 +86,7 @@ impl<'a> VectorFileWriter<'a> {
 
     pub fn finish(mut self) -> Result<()> {
         self.end_segment()?;
-        self.out.finish(&SideDescription::Vectors(self.layout))
+        self.out.finish(&SideDescription::Vectors(self.layout)).map(drop)
     }
 
     fn end_segment(&mut self) -> Result<()> {

@@ -5,6 +5,7 @@ use std::path::Path;
 use smallvec::SmallVec;
 
 use super::bounds::Bounds;
+use super::chunks::Route;
 use super::filter::FilterWriter;
 use super::page_file::PageWriter;
 use super::section::Layout;
@@ -53,6 +54,7 @@ impl SsTableWriter {
         table: &Table,
         block_bytes: usize,
         now: Second,
+        route: Route,
     ) -> Result<Self> {
         let lane = |_| LaneWriter {
             section: SectionWriter::new(block_bytes),
@@ -60,7 +62,7 @@ impl SsTableWriter {
             bounds: Bounds::default(),
         };
         Ok(Self {
-            out: PageWriter::create(fs, path, table.options.block_compression())?,
+            out: PageWriter::create(fs, path, table.options.block_compression(), route)?,
             lanes: Lane::ALL.map(lane),
             now,
             value: Vec::new(),
@@ -122,8 +124,9 @@ impl SsTableWriter {
         section.add(&mut self.out, key, value)
     }
 
-    /// Syncs the file. `is_purged` tells that tombstones past grace were dropped where they could be.
-    pub fn finish(mut self, table: &Table, is_purged: bool) -> Result<()> {
+    /// Syncs the file, and tells how many chunks went past the kernel's cache. `is_purged` tells that tombstones
+    /// past grace were dropped where they could be.
+    pub fn finish(mut self, table: &Table, is_purged: bool) -> Result<usize> {
         let out = &mut self.out;
         let finish = |lane: LaneWriter| -> Result<Option<Layout>> {
             let filter = lane.filter.finish(out)?;

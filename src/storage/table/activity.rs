@@ -9,12 +9,16 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use crate::base::Striped;
+use parking_lot::Mutex;
+
 use crate::base::metrics::{Distribution, Recorder};
+use crate::base::{Second, Striped};
 
 /// This many of a table's reads, and of its writes, are all timed.
 const TIMED_IN_FULL: u64 = 1024;
 const SAMPLE_STRIDE: u64 = 64;
+/// A table counts as read for this long after a read was noticed.
+const READ_SECONDS: u32 = 60;
 
 thread_local! {
     static DRAW: Cell<u64> = const { Cell::new(0) };
@@ -36,6 +40,8 @@ struct Reads {
     nanos: Summed,
     live_rows: Summed,
     timed: AtomicU64,
+    /// The count of reads, and when background work first saw it.
+    noticed: Mutex<(u64, Second)>,
 }
 
 #[derive(Default)]
@@ -129,14 +135,22 @@ impl Activity {
         writes.count.increment(1);
     }
 
+    /// Whether the table has been read lately.
+    pub(in crate::storage) fn is_read(&self, now: Second) -> bool {
+        self.reads.get().is_some_and(|reads| {
+            let (count, mut noticed) = (reads.sstables().count(), reads.noticed.lock());
+            if noticed.0 != count {
+                *noticed = (count, now);
+            }
+            now.0.abs_diff(noticed.1.0) < READ_SECONDS
+        })
+    }
+
     pub fn traffic(&self) -> Traffic {
         let mut traffic = Traffic::default();
         if let Some(reads) = self.reads.get() {
             traffic.tombstones = reads.tombstones.measure();
-            traffic.sstables = reads.many_sstables.distribution();
-            for (count, sstables) in reads.few_sstables.iter().flat_map(|stripe| stripe.iter().zip(0..)) {
-                traffic.sstables.add(sstables, count.load(Relaxed));
-            }
+            traffic.sstables = reads.sstables();
             traffic.reads = traffic.sstables.count();
             let tombstones = &mut traffic.tombstones.distribution;
             tombstones.add(0, traffic.reads.saturating_sub(tombstones.count()));
@@ -146,6 +160,16 @@ impl Activity {
             (traffic.writes, traffic.write_nanos) = (writes.count.sum(), writes.nanos.measure());
         }
         traffic
+    }
+}
+
+impl Reads {
+    fn sstables(&self) -> Distribution {
+        let mut all = self.many_sstables.distribution();
+        for (count, sstables) in self.few_sstables.iter().flat_map(|stripe| stripe.iter().zip(0..)) {
+            all.add(sstables, count.load(Relaxed));
+        }
+        all
     }
 }
 
@@ -183,5 +207,16 @@ mod tests {
         assert!((63_000..65_000).contains(&traffic.read_nanos.distribution.count()));
         assert!((2.9..3.1).contains(&traffic.live_rows.mean().unwrap()));
         assert!(activity.writes.get().is_none() && size_of::<Activity>() <= 32);
+    }
+
+    #[test]
+    fn a_table_counts_as_read_for_a_minute_after_a_read_is_noticed() {
+        let activity = Activity::default();
+        let read = || activity.end_read(activity.start_read(), 1, 0, 1);
+        assert!(!activity.is_read(Second(1000)));
+        read();
+        assert_eq!([1000, 1059, 1060].map(|second| activity.is_read(Second(second))), [true, true, false]);
+        read();
+        assert!(activity.is_read(Second(5000)));
     }
 }

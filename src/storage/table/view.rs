@@ -89,13 +89,18 @@ impl View {
         in_memory.chain(in_files).fold((0, 0), |sum, (rows, partitions)| (sum.0 + rows, sum.1 + partitions))
     }
 
-    pub(super) fn backlog(&self) -> usize {
+    /// How many runs the latest time window has. Without windows, that is all of them.
+    pub fn current_runs(&self) -> usize {
         let options = self.table.options.picker();
         let windows = || self.runs.iter().map(|run| window_of(run, &options));
         let current = windows().max();
-        let runs = windows().filter(|window| Some(*window) == current).count();
+        windows().filter(|window| Some(*window) == current).count()
+    }
+
+    pub(super) fn backlog(&self) -> usize {
+        let options = self.table.options.picker();
         if options.enabled {
-            runs.saturating_sub(HEALTHY_RUNS_MIN.max(HEALTHY_TIERS * options.runs_min))
+            self.current_runs().saturating_sub(HEALTHY_RUNS_MIN.max(HEALTHY_TIERS * options.runs_min))
         } else {
             0
         }

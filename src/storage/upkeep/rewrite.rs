@@ -1,6 +1,5 @@
 //! Writes what a merge walks into a new SSTable. Flushes and compactions differ only in their sources.
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::column_map::ColumnMap;
@@ -14,13 +13,16 @@ use crate::storage::data::key::Partition;
 use crate::storage::data::row_codec::StoredRow;
 use crate::storage::document::{ensure_directory, sync_parent};
 use crate::storage::merge::{Merge, Policy, Visitor};
-use crate::storage::sstable::{Access, SsTable, SsTableWriter};
+use crate::storage::sstable::{Access, Route, SsTable, SsTableWriter, Uncached};
 use crate::storage::state::resources::{Resources, sstable_name, table_directory};
 use crate::storage::table::view::View;
 use crate::types::KeyBuf;
 
-/// How many entries pass between two looks at the clock.
+/// So many entries, or bytes of them, pass between two looks at the clock.
 const PACE_ENTRIES: u32 = 128;
+const PACE_BYTES: u64 = 256 << 10;
+/// A table of up to this many times `memory_limit` is taken to fit the kernel's cache.
+const CACHEABLE_FACTOR: u64 = 16;
 /// The pauses that keep a compaction to its rate.
 const PAUSE_MIN: Duration = Duration::from_millis(1);
 const PAUSE_MAX: Duration = Duration::from_secs(1);
@@ -61,14 +63,25 @@ pub fn rewrite(
     let directory = table_directory(disk, &view.table);
     ensure_directory(fs, disk, &directory)?;
     let path = directory.join(sstable_name(number));
-    let links = matches!(purpose, Purpose::Compaction(..));
-    let written = write(resources, &path, view, merge, start, purpose).and_then(|(is_empty, next)| {
-        if is_empty {
+    let is_compaction = matches!(purpose, Purpose::Compaction(..));
+    let (block_bytes, now) = (resources.settings.sstable_block_size, resources.now());
+    let is_read =
+        catalog.state().stores.get(&view.table.storage_id).is_none_or(|store| store.activity.is_read(now));
+    let route = if is_read { Route::Cached } else { Route::Direct };
+    let written = SsTableWriter::create(fs, &path, &view.table, block_bytes, now, route).and_then(|writer| {
+        let (writer, next) = copy(resources, merge, start, writer, purpose)?;
+        if writer.is_empty() {
             return Ok(Rewritten { file: None, next });
         }
+        let uncached_chunks = writer.finish(&view.table, is_compaction)?;
         sync_parent(fs, &path)?;
         let file = SsTable::open(fs, &path, number, &resources.cache)?;
-        Ok(Rewritten { file: Some(with_side_files(resources, &view.table, file, links)?), next })
+        if uncached_chunks > 0 {
+            let cacheable_bytes = CACHEABLE_FACTOR.saturating_mul(resources.settings.memory_limit as u64);
+            let is_cacheable = view.files().map(SsTable::size).sum::<u64>() <= cacheable_bytes;
+            file.set_uncached(Uncached::new(uncached_chunks, is_cacheable));
+        }
+        Ok(Rewritten { file: Some(with_side_files(resources, &view.table, file, is_compaction)?), next })
     });
     if !matches!(written, Ok(Rewritten { file: Some(_), .. })) {
         resources.discard(&path);
@@ -76,26 +89,20 @@ pub fn rewrite(
     written
 }
 
-/// Returns whether there was nothing to write, and where the next file starts.
-fn write(
+/// Fills a file, and tells where the next one starts.
+fn copy(
     resources: &Resources,
-    path: &Path,
-    view: &View,
     mut merge: Merge,
     start: &[u8],
+    writer: SsTableWriter,
     purpose: Purpose,
-) -> Result<(bool, Option<KeyBuf>)> {
-    let block_bytes = resources.settings.sstable_block_size;
-    let writer = SsTableWriter::create(&*resources.fs, path, &view.table, block_bytes, resources.now())?;
-    let (steps, began) = (Steps::default(), Instant::now());
-    let mut copier = Copier { resources, writer, purpose, open: None, next: None, steps, taken: 0, began };
+) -> Result<(SsTableWriter, Option<KeyBuf>)> {
+    let (open, next, steps, taken, paced_size) = Default::default();
+    let mut copier =
+        Copier { resources, writer, purpose, open, next, steps, taken, paced_size, began: Instant::now() };
     merge.walk_from(start, &mut copier)?;
     copier.report_progress();
-    let is_empty = copier.writer.is_empty();
-    if !is_empty {
-        copier.writer.finish(&view.table, matches!(copier.purpose, Purpose::Compaction(..)))?;
-    }
-    Ok((is_empty, copier.next))
+    Ok((copier.writer, copier.next))
 }
 
 struct Copier<'a> {
@@ -108,6 +115,7 @@ struct Copier<'a> {
     steps: Steps<PACE_ENTRIES>,
     /// The entries of the sources that the progress has not been told of.
     taken: u64,
+    paced_size: u64,
     began: Instant,
 }
 
@@ -115,7 +123,7 @@ impl Copier<'_> {
     /// Ends the file before a key or bound if it is large enough.
     #[inline]
     fn is_cut_at(&mut self, bound: &[u8]) -> Result<bool> {
-        if self.steps.take() {
+        if self.steps.take() || self.writer.size() > self.paced_size + PACE_BYTES {
             self.pace()?;
         }
         if self.writer.is_empty() || self.writer.size() < self.resources.settings.sstable_size as u64 {
@@ -142,6 +150,7 @@ impl Copier<'_> {
     }
 
     fn pace(&mut self) -> Result<()> {
+        self.paced_size = self.writer.size();
         self.report_progress();
         self.resources.check_running()?;
         if let (Purpose::Compaction(..), rate @ 1..) =

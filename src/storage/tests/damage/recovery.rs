@@ -70,7 +70,7 @@ fn make_newer(kind: &str, bytes: &mut [u8]) {
         _ => (end - 20, end - 28..end - 4, end as u32 - 28),
     };
     bytes[version] += 1;
-    let sum = crc32c::crc32c_append(seed, &bytes[summed.clone()]);
+    let sum = crate::base::crc32c(seed, &bytes[summed.clone()]);
     let sum = if kind == "manifest" { format!("{sum:08x}").into_bytes() } else { sum.to_le_bytes().to_vec() };
     bytes[summed.end..][..sum.len()].copy_from_slice(&sum);
 }
