@@ -4,16 +4,15 @@ use std::io::{self, ErrorKind, IoSliceMut};
 use std::num::NonZero;
 use std::ops::Range;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 pub use rustix::fs::Advice;
-use rustix::fs::{AtFlags, Mode, OFlags, StatxFlags};
+use rustix::fs::{AtFlags, OFlags, StatxFlags};
 use rustix::io::{Errno, ReadWriteFlags};
 
+use super::aligned::DIRECT_ALIGNMENT;
 use super::{Error, Result};
-
-pub const DIRECT_ALIGNMENT: usize = 4 << 10;
 
 /// Whether the calling thread may wait.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -173,8 +172,8 @@ impl File for std::fs::File {
         }
         // The file's name may be gone, and a duplicate would share its flags with this handle.
         let path = format!("/proc/self/fd/{}", self.as_raw_fd());
-        let file = rustix::fs::open(path, OFlags::RDWR | OFlags::DIRECT | OFlags::CLOEXEC, Mode::empty());
-        Some(Box::new(Self::from(file.ok()?)))
+        let flags = OFlags::DIRECT.bits().cast_signed();
+        Some(Box::new(Self::options().read(true).write(true).custom_flags(flags).open(path).ok()?))
     }
 
     fn advise(&self, bytes: Range<u64>, advice: Advice) {

@@ -1,6 +1,7 @@
 //! What every layer needs: settings, errors, metrics, the clock, the file system and the memory budget.
 
 pub mod address;
+mod aligned;
 pub mod budget;
 mod checksum;
 pub mod clock;
@@ -16,6 +17,7 @@ pub mod settings;
 mod striped;
 
 pub use self::metrics::Metrics;
+pub use aligned::{AlignedBytes, DIRECT_ALIGNMENT};
 pub use budget::{Budget, Kept, Lease};
 pub use checksum::crc32c;
 pub use clock::{Clock, Second, Timestamp};

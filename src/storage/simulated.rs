@@ -322,6 +322,11 @@ impl File for OpenFile {
     fn size(&self) -> io::Result<u64> {
         Ok(self.content.lock().bytes.len() as u64)
     }
+
+    /// The disk has a cache of its own, so a direct write is no more durable than another.
+    fn direct(&self) -> Option<Box<dyn File>> {
+        Some(self.disk.handle(&self.path, self.content.clone()))
+    }
 }
 
 impl Engine {

@@ -41,7 +41,7 @@ pub fn decode_segment_header(path: &Path, header: &[u8; SEGMENT_HEADER_BYTES]) -
     }
 }
 
-/// Heads the records that were written with one system call.
+/// Heads the records that were written together.
 #[derive(Clone, Copy)]
 pub struct FrameHeader {
     /// Rises by one from frame to frame.

@@ -1,13 +1,14 @@
 //! The commit log: one for all tables.
 //!
-//! Records gather in `buffers`, and are sealed into numbered frames. Each frame is written with one system call, and
-//! synced with whatever else is waiting.
+//! Records gather in `buffers`, and are sealed into numbered frames. Each frame is written at once, and synced
+//! with whatever else is waiting.
 //!
 //! # Invariants
 //!
 //! 1. Frames are written in the order of their numbers, by whoever holds the segments' lock.
 //! 2. After a failed sync nothing is acknowledged again.
 
+mod appender;
 mod buffers;
 mod format;
 mod health;

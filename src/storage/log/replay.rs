@@ -6,8 +6,9 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
+use super::appender::write_zeros;
 use super::format::{self, FRAME_HEADER_BYTES, FRAME_MAGIC, FrameHeader, SEGMENT_HEADER_BYTES};
-use super::segments::{Closed, Directory, Segment, Segments, write_zeros};
+use super::segments::{Closed, Directory, Segment, Segments};
 use crate::base::fs::AtPath;
 use crate::base::{Error, Io, Result, crc32c};
 use crate::storage::data::operation::Operation;
@@ -74,8 +75,7 @@ pub fn replay(
             cut_tail(directory, &reader.segment, end.map(|end| offset..end), readers)?;
             doubtful.into_iter().try_for_each(Doubtful::rewrite)?;
         }
-        let (unsynced, spent) = Default::default();
-        return Ok((Segments { current: reader.segment, offset, closed, unsynced, spent }, expected));
+        return Ok((Segments::new(reader.segment, offset, closed), expected));
     }
     Err(Error::Damaged { path: directory.path.as_path().into(), offset: 0, cause: "it has no segment" })
 }

@@ -1,12 +1,12 @@
 //! The commit log's files: where the next frame goes, and which ones a sync must cover.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::appender::Appender;
 use super::format::{SEGMENT_HEADER_BYTES, encode_segment_header, segment_path};
 use crate::base::Result;
 use crate::base::fs::{AtPath, File, FileSystem};
@@ -15,16 +15,13 @@ use crate::storage::state::resources::Resources;
 
 /// Segments grow fourfold from this size, so a node that writes little starts fast and takes little room.
 const FIRST_SEGMENT_BYTES: u64 = 1 << 20;
-/// The kernel takes a third of the time for small writes into pages that a write of this size has made.
-const PRIMED_BYTES: u64 = 64 << 10;
 
 /// The log's directory, and the one segment that is made ahead of its use.
 pub struct Directory {
     pub fs: Arc<dyn FileSystem>,
     pub path: PathBuf,
     segment_size_max: u64,
-    /// A sync of blocks that were written before needs no journal commit, and takes half the time.
-    writes_zeros: bool,
+    sync_mode: CommitlogSync,
     spare: Mutex<Option<Segment>>,
 }
 
@@ -46,6 +43,8 @@ pub struct Closed {
 pub struct Segments {
     pub current: Segment,
     pub offset: u64,
+    /// For the current segment, from its first write on.
+    appender: Option<Appender>,
     pub closed: VecDeque<Closed>,
     /// Closed since the last sync. If there are any, the directory has changed too.
     pub unsynced: Vec<Segment>,
@@ -60,7 +59,7 @@ impl Directory {
             fs: resources.fs.clone(),
             path: settings.data_dir.join("commitlog"),
             segment_size_max: settings.commitlog_segment_size as u64,
-            writes_zeros: settings.commitlog_sync == CommitlogSync::Group,
+            sync_mode: settings.commitlog_sync,
             spare: Mutex::default(),
         }
     }
@@ -100,7 +99,7 @@ impl Directory {
         let path = self.spare_path();
         let file: Arc<dyn File> = self.fs.create(&path).at(&path)?.into();
         let made = (file.allocate(size))
-            .and_then(|()| if self.writes_zeros { write_zeros(&*file, 0..size) } else { Ok(()) })
+            .and_then(|()| Appender::new(&*file, self.sync_mode).prepare(&*file, size))
             .and_then(|()| file.write_at(&encode_segment_header(size), 0))
             .and_then(|()| file.sync());
         // A failed allocation may keep what it got, which is all the room that the disk had.
@@ -109,25 +108,20 @@ impl Directory {
     }
 }
 
-pub fn write_zeros(file: &dyn File, bytes: Range<u64>) -> std::io::Result<()> {
-    static ZEROS: [u8; PRIMED_BYTES as usize] = [0; _];
-    let mut offsets = bytes.clone().step_by(ZEROS.len());
-    offsets.try_for_each(|at| file.write_at(&ZEROS[..ZEROS.len().min((bytes.end - at) as usize)], at))
-}
-
 impl Segments {
+    pub fn new(current: Segment, offset: u64, closed: VecDeque<Closed>) -> Self {
+        Self { current, offset, appender: None, closed, unsynced: Vec::new(), spent: Vec::new() }
+    }
+
     /// A frame larger than a segment makes its own segment grow.
     pub fn write(&mut self, directory: &Directory, number: u64, frame: &[u8]) -> Result<()> {
         if self.offset + frame.len() as u64 > self.current.size && self.offset > SEGMENT_HEADER_BYTES as u64 {
             self.turn(directory, number - 1)?;
         }
-        let (Segment { file, path, size, .. }, end) = (&self.current, self.offset + frame.len() as u64);
-        let last_piece = (end - 1) / PRIMED_BYTES * PRIMED_BYTES;
-        if !directory.writes_zeros && last_piece >= self.offset {
-            write_zeros(&**file, last_piece..(last_piece + PRIMED_BYTES).min(*size)).at(path)?;
-        }
-        file.write_at(frame, self.offset).at(path)?;
-        self.offset = end;
+        let Segment { file, path, size, .. } = &self.current;
+        let appender = self.appender.get_or_insert_with(|| Appender::new(&**file, directory.sync_mode));
+        appender.append(&**file, *size, self.offset, frame).at(path)?;
+        self.offset += frame.len() as u64;
         Ok(())
     }
 
@@ -138,7 +132,7 @@ impl Segments {
         let size = full.size.max(self.offset);
         self.closed.push_back(Closed { path: full.path.clone(), size, last_frame });
         self.unsynced.push(full);
-        self.offset = SEGMENT_HEADER_BYTES as u64;
+        (self.offset, self.appender) = (SEGMENT_HEADER_BYTES as u64, None);
         Ok(())
     }
 

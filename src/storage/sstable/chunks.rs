@@ -11,8 +11,8 @@ use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::base::Io;
-use crate::base::fs::{Advice, DIRECT_ALIGNMENT, File};
+use crate::base::fs::{Advice, File};
+use crate::base::{AlignedBytes, Io};
 use crate::storage::courtesy::give_way;
 
 /// A transfer past the cache costs about the same whatever its size.
@@ -28,53 +28,39 @@ pub enum Route {
     Direct,
 }
 
-/// An empty buffer with room for a chunk, and the aligned place where the chunk starts.
-fn aligned_buffer() -> (Vec<u8>, usize) {
-    let buffer = Vec::<u8>::with_capacity(CHUNK_BYTES + DIRECT_ALIGNMENT);
-    let start = buffer.as_ptr().addr().wrapping_neg() % DIRECT_ALIGNMENT;
-    (buffer, start)
-}
-
 /// Appends to a new file.
 pub struct ChunkWriter {
     file: Box<dyn File>,
     direct: Option<Box<dyn File>>,
-    buffer: Vec<u8>,
-    start: usize,
+    chunk: AlignedBytes,
     written: u64,
 }
 
 impl ChunkWriter {
     pub fn new(file: Box<dyn File>, route: Route) -> Self {
         let direct = (route == Route::Direct).then(|| file.direct()).flatten();
-        let (mut buffer, start) = aligned_buffer();
-        buffer.resize(start, 0);
-        Self { file, direct, buffer, start, written: 0 }
+        let chunk =
+            AlignedBytes::with_capacity(if direct.is_some() { CHUNK_BYTES } else { CACHED_CHUNK_BYTES });
+        Self { file, direct, chunk, written: 0 }
     }
 
     pub fn size(&self) -> u64 {
-        self.written + (self.buffer.len() - self.start) as u64
+        self.written + self.chunk.len() as u64
     }
 
     pub fn write(&mut self, mut bytes: &[u8]) -> io::Result<()> {
-        let (file, chunk_bytes) = match &self.direct {
-            Some(direct) => (direct, CHUNK_BYTES),
-            None => (&self.file, CACHED_CHUNK_BYTES),
-        };
-        while let Some(filling) = bytes.split_off(..self.start + chunk_bytes - self.buffer.len()) {
-            self.buffer.extend_from_slice(filling);
-            file.write_at(&self.buffer[self.start..], self.written)?;
-            self.written += chunk_bytes as u64;
-            self.buffer.truncate(self.start);
+        while self.chunk.fill_from(&mut bytes) {
+            self.direct.as_ref().unwrap_or(&self.file).write_at(&self.chunk, self.written)?;
+            self.written = self.size();
+            self.chunk.resize(0);
             give_way();
         }
-        self.buffer.extend_from_slice(bytes);
         Ok(())
     }
 
     /// Syncs the file, and tells how many chunks went past the cache.
     pub fn finish(self) -> io::Result<usize> {
-        self.file.write_at(&self.buffer[self.start..], self.written)?;
+        self.file.write_at(&self.chunk, self.written)?;
         self.file.sync()?;
         Ok(self.direct.map_or(0, |_| self.written as usize / CHUNK_BYTES))
     }
@@ -112,17 +98,14 @@ fn extent_of(number: usize) -> Range<u64> {
 /// Reads through one file, in order, and leaves its uncached chunks so.
 pub struct ChunkReader {
     direct: Box<dyn File>,
-    buffer: Vec<u8>,
-    start: usize,
-    /// The number of the chunk in the buffer.
+    chunk: AlignedBytes,
+    /// The number of that chunk.
     held: Option<usize>,
 }
 
 impl ChunkReader {
     pub fn new(file: &dyn File) -> Option<Self> {
-        let (direct, (mut buffer, start)) = (file.direct()?, aligned_buffer());
-        buffer.resize(start + CHUNK_BYTES, 0);
-        Some(Self { direct, buffer, start, held: None })
+        Some(Self { direct: file.direct()?, chunk: AlignedBytes::zeros(CHUNK_BYTES), held: None })
     }
 
     pub fn read_at(
@@ -147,12 +130,11 @@ impl ChunkReader {
     }
 
     fn chunk(&mut self, number: usize) -> io::Result<&[u8]> {
-        let chunk = &mut self.buffer[self.start..];
         if self.held.take() != Some(number) {
-            self.direct.read_at(chunk, extent_of(number).start, Io::Wait)?;
+            self.direct.read_at(&mut self.chunk, extent_of(number).start, Io::Wait)?;
         }
         self.held = Some(number);
-        Ok(chunk)
+        Ok(&self.chunk)
     }
 }
 
@@ -163,6 +145,7 @@ mod tests {
     use parking_lot::Mutex;
 
     use super::*;
+    use crate::base::DIRECT_ALIGNMENT;
 
     /// A file in memory that holds direct transfers to the kernel's rules, and notes them.
     #[derive(Clone, Default)]
