@@ -207,6 +207,7 @@ impl<'a> Connection<'a> {
             self.keeps_buffers = self.service.idle_buffers.try_acquire().ok();
         }
         if self.keeps_buffers.is_some() {
+            self.inbox.is_kept = true;
             self.output.shrink_to(OUTPUT_BYTES_KEPT);
         } else {
             self.output = Vec::new();

@@ -7,7 +7,10 @@
 //!    watched, so a connection needs one waiter and one timer however many writes it has in flight.
 
 use std::collections::VecDeque;
+use std::pin::Pin;
 use std::time::{Duration, Instant};
+
+use tokio::time::{Sleep, sleep_until};
 
 use crate::base::{Error, Result};
 use crate::protocol::{Attempt, Framing};
@@ -39,6 +42,8 @@ pub struct Held {
     /// The greatest ticket of the open group.
     open_ticket: Option<LogTicket>,
     submitted: VecDeque<Submitted>,
+    /// Putting a timer off costs nothing, while a new one wakes the thread that polls.
+    timer: Option<Pin<Box<Sleep>>>,
     bytes: usize,
 }
 
@@ -75,10 +80,15 @@ impl Held {
     }
 
     /// Waits for the outcome of the oldest group, to be passed to [`Self::release`]. Cancel safe.
-    pub async fn settled(&self, context: &Context) -> Result<()> {
+    pub async fn settled(&mut self, context: &Context) -> Result<()> {
         let Some(oldest) = self.submitted.front() else { return std::future::pending().await };
-        let committed = context.engine.committed(oldest.ticket);
-        tokio::time::timeout_at(oldest.deadline.into(), committed).await.unwrap_or(Err(Error::WriteTimeout))
+        let timer = self.timer.get_or_insert_with(|| Box::pin(sleep_until(oldest.deadline.into())));
+        timer.as_mut().reset(oldest.deadline.into());
+        tokio::select! {
+            biased;
+            outcome = context.engine.committed(oldest.ticket) => outcome,
+            () = timer => Err(Error::WriteTimeout),
+        }
     }
 
     /// How long the oldest group has waited, and how many replies it has.

@@ -23,6 +23,8 @@ use crate::{invalid, malformed};
 /// Reads start small, so that idle connections are cheap, and double while they fill the buffer.
 const READ_BYTES_MIN: usize = 1 << 10;
 const READ_BYTES_MAX: usize = 64 << 10;
+/// For the connections that may keep their buffers. A turn has a fixed cost, which large requests would pay often.
+const KEPT_READ_BYTES_MAX: usize = 256 << 10;
 
 /// A client that stops halfway through a large frame must not keep its lease from the others.
 const LARGE_FRAME_STALL_MAX: Duration = Duration::from_secs(10);
@@ -47,6 +49,7 @@ pub struct Detached {
 pub struct Inbox {
     buffer: BytesMut,
     read_bytes: usize,
+    pub is_kept: bool,
     /// The size of the incomplete frame at the front, if its header has come.
     awaited_bytes: usize,
     lease: Option<OwnedSemaphorePermit>,
@@ -217,7 +220,8 @@ impl Inbox {
         }
         buffer.reserve(self.read_bytes.max(missing).max(READ_BYTES_MIN));
         let read = socket.read_buf(buffer).await?;
-        self.read_bytes = self.read_bytes.max(2 * read).min(READ_BYTES_MAX);
+        let read_bytes_max = if self.is_kept { KEPT_READ_BYTES_MAX } else { READ_BYTES_MAX };
+        self.read_bytes = self.read_bytes.max(2 * read).min(read_bytes_max);
         Ok(read > 0)
     }
 }

@@ -48,7 +48,7 @@ const BLOCKING_THREADS_MAX: usize = 64;
 const THREADS_PER_SCAN: usize = 4;
 
 /// The most that a connection's buffers keep while it is idle, if it is one of those that may keep any.
-const IDLE_BUFFER_BYTES_MAX: usize = 512 << 10;
+const IDLE_BUFFER_BYTES_MAX: usize = 768 << 10;
 
 /// What the connections share.
 struct Service {
