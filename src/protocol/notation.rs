@@ -55,6 +55,7 @@ impl<'a> Reader<'a> {
         utf8(self.bytes()?.ok_or_else(|| malformed!("The length of a string is negative"))?)
     }
 
+    #[inline(always)]
     pub fn value(&mut self, version: Version) -> Result<Value<'a>> {
         match self.int()? {
             length @ 0.. => self.take(length as usize).map(Value::Bytes),

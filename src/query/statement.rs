@@ -12,7 +12,7 @@ use super::select::SelectPlan;
 use super::write::{BatchPlan, WritePlan};
 use crate::base::{Error, Result};
 use crate::protocol::{ColumnSpec, MarkerMetadata, Operation, Parameters, ResultMetadata, WriteType};
-use crate::types::{CqlType, Value};
+use crate::types::Value;
 use crate::{invalid, require};
 
 const MARKERS_MAX: usize = u16::MAX as usize;
@@ -177,9 +177,10 @@ impl Planned {
         );
         for (marker, value) in self.markers.iter().zip(values) {
             if let Value::Bytes(bytes) = value {
-                let validate =
-                    if marker.nullable_items { CqlType::validate_nullable_list } else { CqlType::validate };
-                validate(&marker.ty, bytes).map_err(|error| match error {
+                let ty = &marker.ty;
+                let checked =
+                    if marker.nullable_items { ty.validate_nullable_list(bytes) } else { ty.validate(bytes) };
+                checked.map_err(|error| match error {
                     Error::Invalid(cause) => invalid!("{cause} (in the value bound to {})", marker.name),
                     other => other,
                 })?;

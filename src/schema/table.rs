@@ -33,8 +33,10 @@ impl Table {
             [..self.columns.iter().take_while(|column| column.kind == ColumnKind::PartitionKey).count()]
     }
 
+    #[inline]
     pub fn clustering(&self) -> &[Column] {
-        &self.primary_key()[self.partition_key().len()..]
+        let rest = &self.columns[self.partition_key().len()..];
+        &rest[..rest.iter().take_while(|column| column.is_primary_key()).count()]
     }
 
     /// The column's place in `columns`.

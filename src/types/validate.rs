@@ -8,11 +8,16 @@ use crate::{invalid, require};
 
 impl CqlType {
     /// Checks wire bytes from a client.
+    #[inline]
     pub fn validate(&self, value: &[u8]) -> Result<()> {
+        if matches!(self, Self::Text) && is_ascii(value) { Ok(()) } else { self.validate_by_rule(value) }
+    }
+
+    fn validate_by_rule(&self, value: &[u8]) -> Result<()> {
         let length = value.len();
         let (valid, expected) = match self {
             Self::Blob | Self::VarInt => return Ok(()),
-            Self::Text if value.is_ascii() || str::from_utf8(value).is_ok() => return Ok(()),
+            Self::Text if str::from_utf8(value).is_ok() => return Ok(()),
             Self::Text => return Err(invalid!("String didn't validate.")),
             Self::Ascii => return validate_ascii(value),
             Self::Boolean => (length <= 1, "Expected 1 or 0 byte value"),
@@ -110,6 +115,14 @@ impl CqlType {
         require!(rest.is_empty(), "Unexpected {} extraneous bytes after {self} value", rest.len());
         Ok(())
     }
+}
+
+/// The standard library's takes up to 31 last bytes one at a time, which is most of the work for a short text.
+#[inline]
+fn is_ascii(text: &[u8]) -> bool {
+    let Some(last) = text.last_chunk() else { return text.is_ascii() };
+    let bits = text.as_chunks().0.iter().chain([last]).fold(0, |bits, word| bits | u64::from_ne_bytes(*word));
+    bits & u64::from_ne_bytes([0x80; _]) == 0
 }
 
 fn validate_ascii(value: &[u8]) -> Result<()> {

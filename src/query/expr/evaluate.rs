@@ -24,9 +24,12 @@ const FOLDING_BYTES_MAX: usize = 16 << 10;
 impl Expr {
     /// Only a bare marker gives [`Value::Unset`]. Sets and maps come sorted and without repeats, and no
     /// collection holds a null.
-    #[inline]
+    #[inline(always)]
     pub fn evaluate<'a>(&'a self, execution: &Execution<'a>) -> Result<Value<'a>> {
-        self.value(&Scope::new(execution, None))
+        match self.0 {
+            Node::Marker(index) => Ok(Scope::new(execution, None).bound(index)),
+            _ => self.value(&Scope::new(execution, None)),
+        }
     }
 
     /// The constant that this operation always gives, if it has one.

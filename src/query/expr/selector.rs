@@ -133,8 +133,13 @@ impl Selector {
     pub fn evaluate<'a>(&'a self, row: &RowView<'a>, execution: &Execution<'a>) -> Result<Option<&'a [u8]>> {
         match self.expr.0 {
             Node::Column(position) => Ok(row.value(position, execution.arena)),
-            _ => self.expr.bytes(&Scope::new(execution, Some(row))),
+            _ => self.compute(row, execution),
         }
+    }
+
+    #[inline(never)]
+    fn compute<'a>(&'a self, row: &RowView<'a>, execution: &Execution<'a>) -> Result<Option<&'a [u8]>> {
+        self.expr.bytes(&Scope::new(execution, Some(row)))
     }
 
     /// For any selector of a query that aggregates or groups. Outside an aggregate, the first row counts.

@@ -118,7 +118,7 @@ impl<'a> Page<'a> {
     }
 
     /// Adds a row, from a value for each selector.
-    #[inline]
+    #[inline(always)]
     pub fn push<'v>(&mut self, values: impl Iterator<Item = Result<Option<&'v [u8]>>>) -> Result<()> {
         let earlier = self.sorter.as_ref().map_or(self.writer.bytes(), |sorter| sorter.bytes);
         // The earlier rows of a page that can end are no reason to fail.

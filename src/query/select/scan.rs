@@ -207,7 +207,10 @@ impl Output<'_> {
         match self.page.sorter.as_mut().map_or(Place::Within, |sorter| sorter.rank(view, execution.arena)) {
             Place::Within => {
                 let selectors = &self.plan.selection.selectors;
-                self.page.push(selectors.iter().map(|selector| selector.evaluate(view, execution)))?;
+                self.page.push(selectors.iter().map(
+                    #[inline(always)]
+                    |selector| selector.evaluate(view, execution),
+                ))?;
             }
             Place::Beyond if self.leaves_early => return Ok(Flow::SkipPartition),
             Place::Before | Place::Beyond => {}

@@ -70,7 +70,7 @@ impl Selection {
 
     /// Gives `put` the columns of one result row, from a value for each selector. `json` is scratch space, and
     /// `check_size` sees the row's bytes so far.
-    #[inline]
+    #[inline(always)]
     pub fn write<'v>(
         &self,
         values: impl Iterator<Item = Result<Option<&'v [u8]>>>,

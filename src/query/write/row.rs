@@ -80,6 +80,7 @@ impl<'a> RowBuilder<'a, '_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn evaluate(&self, term: &'a Expr) -> Result<Value<'a>> {
         term.evaluate(self.execution)
     }
@@ -102,18 +103,23 @@ impl<'a> RowBuilder<'a, '_> {
         }
     }
 
+    #[inline(always)]
     fn set(&mut self, column: &Column, value: Value<'a>) -> Result<()> {
         let Some((stamp, bytes)) = self.stamped(value) else { return Ok(()) };
         if column.ty.is_multi_cell() {
-            self.row.cells.push(Cell::cleared(column.id, just_before(self.deletion)));
-            if value != Value::Null {
-                if !matches!(column.ty, CqlType::User { .. }) {
-                    self.charge(bytes)?;
-                }
-                self.extend(column, bytes);
+            return self.replace_parts(column, (value != Value::Null).then_some(bytes));
+        }
+        self.row.cells.push(Cell::whole(column.id, stamp, bytes));
+        Ok(())
+    }
+
+    fn replace_parts(&mut self, column: &Column, value: Option<&'a [u8]>) -> Result<()> {
+        self.row.cells.push(Cell::cleared(column.id, just_before(self.deletion)));
+        if let Some(value) = value {
+            if !matches!(column.ty, CqlType::User { .. }) {
+                self.charge(value)?;
             }
-        } else {
-            self.row.cells.push(Cell::whole(column.id, stamp, bytes));
+            self.extend(column, value);
         }
         Ok(())
     }

@@ -271,7 +271,7 @@ pub(in crate::storage) fn spelling(columns: &[Column], values: &[&[u8]]) -> KeyB
 }
 
 /// The wire values of a row's clustering: from its spelling if it has one, or else from its key.
-#[inline]
+#[inline(always)]
 pub(in crate::storage) fn clustering_values<'a>(
     columns: &[Column],
     clustering: &'a [u8],

@@ -8,7 +8,7 @@ use super::varint::{
     put_bytes, put_signed, put_varint, take_array, take_byte, take_bytes, take_signed, take_varint,
     try_bytes, try_varint, unzigzag,
 };
-use crate::base::{Second, Timestamp};
+use crate::base::{Second, Timestamp, prefetch};
 use crate::schema::ColumnId;
 
 /// The commonest item has only this bit and its value's length: a cell of the next column, with the same stamp.
@@ -28,6 +28,10 @@ const LASTING: u8 = 1 << 4;
 const EXPIRING: u8 = 2 << 4;
 const DELETED: u8 = 3 << 4;
 const CLEARED: u8 = 4 << 4;
+
+/// Cursors fetch this much of a row ahead of its use.
+const SMALL_ROW_BYTES: usize = 512;
+const PREFETCH_BYTES_MAX: usize = 8 << 10;
 
 const FIRST_STAMP: Stamp = Stamp { timestamp: Timestamp(0), life: Life::Lasting };
 
@@ -61,7 +65,12 @@ pub fn encode_row(row: &Row, spelling: &[u8], out: &mut Vec<u8>) {
     }
 }
 
-fn put_tag(out: &mut Vec<u8>, mut tag: u8, stamp: Stamp, last: &mut Stamp) {
+#[inline(always)]
+fn put_tag(out: &mut Vec<u8>, tag: u8, stamp: Stamp, last: &mut Stamp) {
+    if stamp == *last { out.push(tag) } else { put_tag_with_stamp(out, tag, stamp, last) }
+}
+
+fn put_tag_with_stamp(out: &mut Vec<u8>, mut tag: u8, stamp: Stamp, last: &mut Stamp) {
     let at = out.len();
     out.push(tag);
     if stamp.timestamp != last.timestamp {
@@ -120,7 +129,7 @@ pub fn is_row(mut bytes: &[u8]) -> bool {
     true
 }
 
-#[inline]
+#[inline(always)]
 fn skip_item(input: &mut &[u8], tag: u8, timestamp: &mut i64) -> Option<()> {
     if tag >= SHORT {
         return input.split_off(..usize::from(tag - SHORT)).map(drop);
@@ -164,6 +173,10 @@ impl<'a> StoredRow<'a> {
     pub fn absorb(&mut self, mut bytes: &'a [u8]) {
         self.verbatim = (self.versions == 0).then_some(bytes);
         self.versions += 1;
+        // Each item's place follows from the one before, so a cold row would take its cache misses one by one.
+        if let Some(rest) = bytes.get(SMALL_ROW_BYTES..) {
+            prefetch(&rest[..rest.len().min(PREFETCH_BYTES_MAX)]);
+        }
         let (input, row, mut stamp) = (&mut bytes, &mut self.row, FIRST_STAMP);
         let mut column = ColumnId(0);
         while !input.is_empty() {

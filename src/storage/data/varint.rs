@@ -25,7 +25,7 @@ pub fn take_byte(input: &mut &[u8]) -> u8 {
     *input.split_off_first().expect("stored bytes are whole")
 }
 
-#[inline]
+#[inline(always)]
 pub fn take_varint(input: &mut &[u8]) -> u64 {
     let mut byte = take_byte(input);
     let mut number = u64::from(byte & 0x7F);
@@ -48,7 +48,7 @@ pub fn unzigzag(number: u64) -> i64 {
     (number >> 1) as i64 ^ -((number & 1) as i64)
 }
 
-#[inline]
+#[inline(always)]
 pub fn take_bytes<'a>(input: &mut &'a [u8]) -> &'a [u8] {
     let length = take_varint(input) as usize;
     input.split_off(..length).expect("stored bytes are whole")
@@ -61,7 +61,7 @@ pub fn take_array<const N: usize>(input: &mut &[u8]) -> [u8; N] {
     *array
 }
 
-#[inline]
+#[inline(always)]
 pub fn try_varint(input: &mut &[u8]) -> Option<u64> {
     let mut byte = *input.split_off_first()?;
     let mut number = u64::from(byte & 0x7F);
@@ -74,7 +74,7 @@ pub fn try_varint(input: &mut &[u8]) -> Option<u64> {
     Some(number)
 }
 
-#[inline]
+#[inline(always)]
 pub fn try_bytes<'a>(input: &mut &'a [u8]) -> Option<&'a [u8]> {
     let length = try_varint(input)?.try_into().ok()?;
     input.split_off(..length)

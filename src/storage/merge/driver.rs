@@ -50,7 +50,7 @@ impl<'v> Driver<'v> {
     }
 
     /// Learns from the present row: `dead_from` is given if it turned out dead.
-    #[inline]
+    #[inline(always)]
     pub fn judge(&mut self, dead_from: Option<Second>, window: &Window) {
         match (&mut self.learning, dead_from) {
             (Learning::Marks(survey), None) => survey.found_live(),
@@ -80,7 +80,7 @@ impl<'v> Driver<'v> {
     }
 
     /// Returns the bound to go on from, if the cursor has come to a marked row.
-    #[inline]
+    #[inline(always)]
     fn arrive(&mut self, window: &Window) -> Result<Option<KeyBuf>> {
         let key = self.cursor.key();
         self.is_ready = key.is_some_and(|key| window.reaches(key));

@@ -186,7 +186,7 @@ impl Merge<'_> {
 }
 
 /// The next key of the walk. `holders` gets the drivers that are at it.
-#[inline]
+#[inline(always)]
 fn first_head<'d>(
     drivers: &'d [Driver],
     window: &Window,
@@ -244,7 +244,7 @@ fn complete<'a>(
 }
 
 /// The second from which the row is dead, if it is dead by `now`.
-#[inline]
+#[inline(always)]
 fn dead_from(stored: &StoredRow, now: Second) -> Option<Second> {
     let row = &stored.row;
     let is_live = row.marker.is_some_and(|marker| marker.is_live(now))

@@ -32,7 +32,7 @@ impl<'a> Tally<'a> {
     }
 
     /// Leaves only the live cells, and tells whether the row is live.
-    #[inline]
+    #[inline(always)]
     pub fn row(&mut self, row: &mut Row) -> Result<bool> {
         self.context.step()?;
         let now = self.grace.now;

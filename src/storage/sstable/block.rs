@@ -123,6 +123,20 @@ impl Block {
         prefetch(&self.bytes[..self.entries_offset as usize + self.shared as usize]);
     }
 
+    /// Fetches what a walk meets as it comes in from the neighbouring block.
+    #[inline]
+    pub fn prefetch_edge(&self, backward: bool) {
+        let (slots, entries) = self.bytes.split_at(self.entries_offset as usize);
+        let length = entries.len().min(ENTRY_PREFETCH_BYTES);
+        prefetch(slots);
+        prefetch(if backward { &entries[entries.len() - length..] } else { &entries[..length] });
+    }
+
+    /// Whether all keys have one token.
+    pub fn is_of_one_partition(&self) -> bool {
+        self.shared > 0
+    }
+
     /// Fetches what a walk from an entry will meet.
     pub fn prefetch_walk(&self, from: &Extent, backward: bool, bytes: usize) {
         let (start, end) = (from.key.start, from.value.end);
@@ -179,7 +193,7 @@ fn split(slot: &Slot) -> (u64, usize) {
     (u64::from_ne_bytes(head), u32::from_ne_bytes([a, b, c, d]) as usize)
 }
 
-#[inline]
+#[inline(always)]
 fn extent_at(bytes: &[u8], offset: usize) -> Extent {
     let mut rest = &bytes[offset..];
     let mut take = || {

@@ -25,19 +25,20 @@ impl BlockBuilder {
     pub fn add(&mut self, key: &[u8], value: &[u8]) {
         self.count += 1;
         self.expanded_bytes += key.len() + value.len();
-        let mut put = |part: &[u8], shared: usize| {
-            put_varint(&mut self.bytes, shared as u64);
-            put_bytes(&mut self.bytes, &part[shared..]);
-        };
+        let out = &mut self.bytes;
         match shared_length(&self.last_key, key) {
-            shared @ TOKEN_BYTES.. => put(key, shared),
+            shared @ TOKEN_BYTES.. => put_part(out, key, shared),
             shared => {
                 let (token, rest) = key.split_at(key.len().min(TOKEN_BYTES));
-                put(token, shared);
-                put(rest, shared_length(self.last_key.get(TOKEN_BYTES..).unwrap_or_default(), rest));
+                put_part(out, token, shared);
+                put_part(
+                    out,
+                    rest,
+                    shared_length(self.last_key.get(TOKEN_BYTES..).unwrap_or_default(), rest),
+                );
             }
         }
-        put(value, shared_length(&self.last_value_head, value));
+        put_part(out, value, shared_length(&self.last_value_head, value));
         key.clone_into(&mut self.last_key);
         value[..value.len().min(VALUE_HEAD_BYTES)].clone_into(&mut self.last_value_head);
     }
@@ -98,6 +99,12 @@ pub fn expand(mut stored: &[u8]) -> Option<Vec<u8>> {
         }
     }
     Some(entries)
+}
+
+#[inline(always)]
+fn put_part(out: &mut Vec<u8>, part: &[u8], shared: usize) {
+    put_varint(out, shared as u64);
+    put_bytes(out, &part[shared..]);
 }
 
 /// How many bytes are shared, out of `shared_max`, and the bytes after them.

@@ -76,6 +76,14 @@ impl<P: Page, Parent: Send + Sync + 'static> Shelf<P, Parent> {
         load().inspect(|page| self.put(at, page, cache))
     }
 
+    /// Shows `look` the page at a place, if it is there and free. That is no use of it.
+    #[inline]
+    pub fn peek(&self, at: usize, look: impl FnOnce(&P)) {
+        if let Some(Some(shelved)) = self.slots.get(at).and_then(Mutex::try_lock).as_deref() {
+            look(&shelved.page);
+        }
+    }
+
     #[cold]
     fn put(self: &Arc<Self>, at: usize, page: &P, cache: &PageCache) {
         match &mut *self.slots[at].lock() {

@@ -16,6 +16,7 @@ use super::page_file::{Fetch, PageFile, ReadAhead};
 use crate::base::{Io, Result};
 use crate::storage::data::key::Partition;
 use crate::storage::data::order::Seek;
+use crate::storage::data::tree::neighbour;
 use crate::storage::document::COUNT_MAX;
 
 /// After this many reads in a row have found their partition, the filter is not asked until one does not.
@@ -179,6 +180,14 @@ impl Section {
         };
         // The first child that ends in the upper part may start in the lower. If not, the one before ends there.
         let lower = block.lower(target, seek);
+        // Most reads of a wide partition are slices. The next block's cache misses then overlap with this one's.
+        if depth == 1 && block.is_of_one_partition() {
+            index.peek(neighbour(lower, seek.is_backward()), |node| {
+                if let Node::Data(block) = node {
+                    block.prefetch_edge(seek.is_backward());
+                }
+            });
+        }
         let found = if lower < block.count() { find(lower)? } else { None };
         match found {
             None if seek.is_backward() && lower > 0 => find(lower - 1),
