@@ -15,6 +15,7 @@ use anyhow::{Context, Result, ensure};
 use ilion_integration::wire::{BatchKind, Client, Frame, Parameters, Request, Statement, Value};
 use rustix::buffer::spare_capacity;
 use rustix::event::{Timespec, epoll};
+use rustix::io::retry_on_intr;
 
 use crate::options::{Plan, Target};
 use crate::session::{PAGE_SIZE, Session};
@@ -219,7 +220,8 @@ impl Pipeline {
     }
 
     fn wait(&mut self, timeout: Duration) -> Result<()> {
-        epoll::wait(&self.epoll, spare_capacity(&mut self.ready), Some(&Timespec::try_from(timeout)?))?;
+        let timeout = Timespec::try_from(timeout)?;
+        retry_on_intr(|| epoll::wait(&self.epoll, spare_capacity(&mut self.ready), Some(&timeout)))?;
         Ok(())
     }
 

@@ -1,10 +1,11 @@
-//! Reads a process's CPU time and memory from Linux's /proc.
+//! Reads a process's CPU time, memory and cores from Linux.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use rustix::thread::{Pid, sched_getaffinity, sched_setaffinity};
 
 #[derive(Clone)]
 pub struct Process(PathBuf);
@@ -26,6 +27,16 @@ impl Process {
         let threads =
             fs::read_dir(self.0.join("task"))?.filter_map(|entry| read_stat(&entry.ok()?.path()).ok());
         Ok(threads.filter(|(name, _)| name.contains("Compiler")).map(|(_, time)| time).sum())
+    }
+
+    /// Runs `work` on this thread, moved to the cores that the process may use.
+    pub fn on_its_cores<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let pid = Pid::from_raw(self.field("status", "Pid:")?.try_into()?);
+        let own_cores = sched_getaffinity(None)?;
+        sched_setaffinity(None, &sched_getaffinity(pid)?)?;
+        let result = work();
+        sched_setaffinity(None, &own_cores)?;
+        result
     }
 
     pub fn resident_mebibytes(&self) -> Result<f64> {

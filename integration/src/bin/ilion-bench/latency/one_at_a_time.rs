@@ -64,7 +64,12 @@ impl Job for Turns {
             operations += STEPS_PER_TURN;
             turn(options, || Ok(self.options.run(session, Duration::ZERO)?.elapsed))?;
             if let Some(disk) = &mut self.disk {
-                turn(sync, || disk.write_and_sync())?;
+                // A disk interrupts one core, and a sync from any other takes longer.
+                let mut syncs = || turn(sync, || disk.write_and_sync());
+                match &session.server {
+                    Some(server) => server.on_its_cores(syncs)?,
+                    None => syncs()?,
+                }
             }
         }
         Ok(Tally { operations, elapsed: start.elapsed() })
