@@ -11,7 +11,7 @@
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, tag_no_case, take_till, take_until, take_while, take_while_m_n};
-use nom::character::complete::{char, digit0, digit1, hex_digit0, one_of};
+use nom::character::complete::{char, digit0, digit1, one_of};
 use nom::combinator::{not, opt, peek, verify};
 use nom::multi::many1_count;
 
@@ -136,7 +136,7 @@ fn number(text: &[u8]) -> (Token, usize) {
     if let Some(length) = uuid_length(text) {
         return (Token::UuidLiteral, length);
     }
-    if let Some(length) = length_of(text, (tag_no_case("0x"), hex_digit0)) {
+    if let Some(length) = length_of(text, (tag_no_case("0x"), take_while(is_hex_digit))) {
         return (Token::HexLiteral, length);
     }
     if let Some(length) = length_of(text, (opt(char('-')), many1_count((digit1, duration_unit)))) {
@@ -152,6 +152,19 @@ fn number(text: &[u8]) -> (Token, usize) {
     }
 }
 
+/// With no branch, since digits and letters follow each other at random.
+fn is_hex_digit(byte: u8) -> bool {
+    const DIGITS: [bool; 256] = {
+        let (mut table, mut byte) = ([false; _], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_hexdigit();
+            byte += 1;
+        }
+        table
+    };
+    DIGITS[usize::from(byte)]
+}
+
 fn duration_unit(text: &[u8]) -> nom::IResult<&[u8], (), ()> {
     let long = alt((tag_no_case("mo"), tag_no_case("ms"), tag_no_case("us"), tag_no_case("ns")));
     alt((long.map(drop), (tag("µ"), one_of("sS")).map(drop), one_of("ywdhmsYWDHMS").map(drop))).parse(text)
@@ -161,7 +174,7 @@ fn uuid_length(text: &[u8]) -> Option<usize> {
     if text.get(8) != Some(&b'-') {
         return None;
     }
-    let hex = |count| take_while_m_n(count, count, |byte: u8| byte.is_ascii_hexdigit());
+    let hex = |count| take_while_m_n(count, count, is_hex_digit);
     let group = |count| (char('-'), hex(count));
     length_of(text, (hex(8), group(4), group(4), group(4), group(12)))
 }

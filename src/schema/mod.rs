@@ -57,7 +57,7 @@ pub struct Keyspace {
 
 /// A value in wire bytes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Constant(#[serde(with = "hex")] pub Vec<u8>);
+pub struct Constant(#[serde(with = "hex::serde::no_prefix")] pub Vec<u8>);
 
 /// How far a script of `init` has been applied.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

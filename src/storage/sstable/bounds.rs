@@ -19,9 +19,9 @@ pub struct Bounds {
     pub dies: Second,
     has_statics: bool,
     /// The least and greatest clustering in any partition. Empty if there are only static rows.
-    #[serde(with = "hex")]
+    #[serde(with = "hex::serde::no_prefix")]
     least: Vec<u8>,
-    #[serde(with = "hex")]
+    #[serde(with = "hex::serde::no_prefix")]
     greatest: Vec<u8>,
 }
 

@@ -45,9 +45,9 @@ pub struct Layout {
     /// The number of index levels.
     pub(super) depth: u8,
     pub entries: u64,
-    #[serde(with = "hex")]
+    #[serde(with = "hex::serde::no_prefix")]
     pub first: Vec<u8>,
-    #[serde(with = "hex")]
+    #[serde(with = "hex::serde::no_prefix")]
     pub last: Vec<u8>,
     pub filter: Filter,
     pub bounds: Bounds,

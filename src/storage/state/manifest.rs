@@ -38,7 +38,7 @@ pub struct TableFiles {
 pub struct RunFiles {
     /// In key order.
     pub files: Vec<u64>,
-    #[serde(with = "hex")]
+    #[serde(with = "hex::serde::no_prefix")]
     pub floor: Vec<u8>,
 }
 
