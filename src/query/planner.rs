@@ -19,6 +19,8 @@ pub struct Planner<'a> {
     pub markers: Vec<Option<BindMarker>>,
     /// Sent with every execution of the plan.
     pub warnings: Vec<String>,
+    /// The markers stand for literals, and so may lie inside a collection.
+    pub is_template: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -28,13 +30,20 @@ pub struct BindMarker {
     pub ty: CqlType,
     /// Set for the list of `IF c IN ?`, the one collection that may hold nulls.
     pub nullable_items: bool,
-    /// Whether it is all of a term, so that its type is its receiver's and owes nothing to inference.
-    pub is_whole_term: bool,
+    /// Whether its type follows from its receiver's, and owes nothing to inference.
+    pub has_given_type: bool,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(context: &'a Context, schema: &'a Schema, keyspace: Option<&'a str>, markers: usize) -> Self {
-        Self { context, schema, keyspace, markers: vec![None; markers], warnings: Vec::new() }
+        Self {
+            context,
+            schema,
+            keyspace,
+            markers: vec![None; markers],
+            warnings: Vec::new(),
+            is_template: false,
+        }
     }
 
     /// The keyspace that a name is in, whether or not it exists.

@@ -59,6 +59,20 @@ pub fn parse(text: &str) -> Result<Parsed<'_>> {
 
 impl Planned {
     pub fn new(context: &Context, parsed: &Parsed, keyspace: Option<&str>) -> Result<Self> {
+        Self::of_text(context, parsed, keyspace, false)
+    }
+
+    /// For a text whose markers the node has put in the places of literals.
+    pub fn template(context: &Context, parsed: &Parsed, keyspace: Option<&str>) -> Result<Self> {
+        Self::of_text(context, parsed, keyspace, true)
+    }
+
+    fn of_text(
+        context: &Context,
+        parsed: &Parsed,
+        keyspace: Option<&str>,
+        is_template: bool,
+    ) -> Result<Self> {
         require!(
             parsed.markers <= MARKERS_MAX,
             "Too many markers(?). {} markers exceed the allowed maximum of {MARKERS_MAX}",
@@ -68,7 +82,8 @@ impl Planned {
             // Read before the schema, so that a plan is never older than its generation.
             let generation = context.engine.schema_generation();
             let schema = context.engine.schema();
-            let mut planner = Planner::new(context, &schema, keyspace, parsed.markers);
+            let mut planner =
+                Planner { is_template, ..Planner::new(context, &schema, keyspace, parsed.markers) };
             if parsed.has_byte_order_mark {
                 planner.extension(Error::Syntax("line 1:0 the text starts with a byte order mark".into()))?;
             }
@@ -180,10 +195,12 @@ impl Planned {
                 let ty = &marker.ty;
                 let checked =
                     if marker.nullable_items { ty.validate_nullable_list(bytes) } else { ty.validate(bytes) };
-                checked.map_err(|error| match error {
-                    Error::Invalid(cause) => invalid!("{cause} (in the value bound to {})", marker.name),
-                    other => other,
-                })?;
+                if let Err(error) = checked {
+                    return Err(match error {
+                        Error::Invalid(cause) => invalid!("{cause} (in the value bound to {})", marker.name),
+                        other => other,
+                    });
+                }
             }
         }
         Ok(())

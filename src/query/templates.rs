@@ -7,9 +7,10 @@
 //!
 //! 1. A form is learned only from a statement that was planned in the ordinary way. So a marker never stands where
 //!    a literal of that kind may not.
-//! 2. A template gives its statement's answer. Each of its markers is a whole term of a known type, and planning
-//!    looks at no such term's value.
-//! 3. A literal that does not parse sends its statement the ordinary way, which words the error.
+//! 2. A template gives its statement's answer. Each of its markers has the type that its receiver gives it, and
+//!    planning looks at no such term's value.
+//! 3. A literal that does not parse, or that stands for no value, sends its statement the ordinary way, which words
+//!    the error.
 //! 4. A plan runs only under the schema generation that it was made for, and none pins a dropped table.
 
 use std::collections::HashMap;
@@ -112,7 +113,7 @@ impl Templates {
         let template = if form.literals.is_empty() {
             Some(planned.clone())
         } else {
-            let template = parse(&text).and_then(|parsed| Planned::new(context, &parsed, keyspace));
+            let template = parse(&text).and_then(|parsed| Planned::template(context, &parsed, keyspace));
             template.ok().filter(|template| stands_for(template, planned, form.literals.len())).map(Arc::new)
         };
         let metadata_bytes = planned.result_metadata().map_or(0, |metadata| metadata.bytes());
@@ -139,7 +140,7 @@ impl Templates {
 /// Whether a plan with markers answers as the one with literals does. A literal can also name a result's column.
 fn stands_for(template: &Planned, planned: &Planned, literals: usize) -> bool {
     template.markers.len() == literals
-        && template.markers.iter().all(|marker| marker.is_whole_term)
+        && template.markers.iter().all(|marker| marker.has_given_type)
         && template.warnings == planned.warnings
         && template.result_metadata() == planned.result_metadata()
 }
@@ -183,8 +184,14 @@ impl<'a> Form<'a> {
         if self.literals.is_empty() {
             return Some(Plain { planned, literals: None });
         }
-        let values = (planned.markers.iter().zip(&self.literals))
-            .map(|(marker, literal)| marker.ty.parse(literal.text(), call.arena).map(Value::Bytes));
+        let values = planned.markers.iter().zip(&self.literals).map(|(marker, literal)| {
+            match marker.ty.parse(literal.text(), call.arena) {
+                Ok(value) if !value.is_empty() || !marker.ty.is_empty_meaningless() => {
+                    Ok(Value::Bytes(value))
+                }
+                _ => Err(()),
+            }
+        });
         let literals = Some(&*call.arena.alloc_slice_try_fill_iter(values).ok()?);
         Some(Plain { planned, literals })
     }

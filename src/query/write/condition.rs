@@ -236,7 +236,7 @@ impl Check {
                 let name = marker.name.as_deref().map_or_else(|| format!("in({name})"), str::to_owned);
                 let (table, ty) = (table.clone(), CqlType::list(ty.clone(), true));
                 planner.markers[marker.index] =
-                    Some(BindMarker { table, name, ty, nullable_items: true, is_whole_term: false });
+                    Some(BindMarker { table, name, ty, nullable_items: true, has_given_type: false });
                 Self::InList(marker.index)
             }
             (Test::Like(_) | Test::IsNotNull, _) => {

@@ -40,6 +40,33 @@ sum int
 sum bigint
 4000000001
 
+# So do those inside collections, tuples, user types and vectors. Sets and maps are sorted each time.
+> CREATE TYPE pair (a int, b text)
+> CREATE TABLE parts (p int PRIMARY KEY, s set<int>, m map<text, frozen<list<blob>>>, u pair, t tuple<int, text>, x vector<timestamp, 1>)
+> INSERT INTO parts (p, s, m, u, t) VALUES (1, {1, 2, 3}, {'a': [0x01], 'b': [0x02]}, {b: 'x', a: 1}, (1, 'x'))
+> INSERT INTO parts (p, s, m, u, t) VALUES (2, {9, -1, 9}, {'z': [0xAb], 'y': [0x]}, {b: '', a: 2}, (2, 'y'))
+> UPDATE parts SET s = s - {1} WHERE p = 1
+> UPDATE parts SET s = s - {3} WHERE p = 1
+> SELECT s, m, u, t FROM parts WHERE p = 1
+> SELECT s, m, u, t FROM parts WHERE p = 2
+> SELECT p FROM parts WHERE t = (1, 'x') ALLOW FILTERING
+> SELECT p FROM parts WHERE t = (2, 'y') ALLOW FILTERING
+---
+{2} | {'a': [0x01], 'b': [0x02]} | {a: 1, b: 'x'} | (1, 'x')
+{-1, 9} | {'y': [0x], 'z': [0xab]} | {a: 2, b: ''} | (2, 'y')
+1
+2
+
+# A client's own markers still may not lie in a collection, and a bad item is refused even if no row needs it.
+!> UPDATE parts SET s = s - {?} WHERE p = 1 -- bind [1]
+!> UPDATE parts SET s = s - {4000000000} WHERE p = 1
+> UPDATE parts SET x = ['2027-01-01'] WHERE p IN ()
+!> UPDATE parts SET x = [''] WHERE p IN ()
+---
+Error: Invalid: Invalid set literal for s: bind variables are not supported inside collection literals
+Error: Invalid: Unable to make int from '4000000000'
+Error: Invalid: null is not supported inside vectors
+
 # The members of a batch that share a form keep their own values.
 batch logged
 > INSERT INTO t (p, c, v) VALUES (5, 'a', 1.0)

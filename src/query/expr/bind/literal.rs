@@ -151,7 +151,10 @@ impl Binder<'_, '_> {
             return Err(mismatch());
         }
         require!(
-            selecting || !whole.ty.is_collection() || !expr.any(|part| part.as_marker().is_some()),
+            selecting
+                || self.planner.is_template
+                || !whole.ty.is_collection()
+                || !expr.any(|part| part.as_marker().is_some()),
             "Invalid {kind} literal for {outer}: bind variables are not supported inside collection literals"
         );
         Ok(expr)

@@ -51,11 +51,7 @@ impl Expr {
         {
             binder.planner.extension(refusal)?;
         }
-        if let Term::Marker(marker) = term
-            && let Some(marker) = &mut planner.markers[marker.index]
-        {
-            marker.is_whole_term = true;
-        }
+        note_given_types(planner, term);
         Ok(expr)
     }
 
@@ -68,13 +64,33 @@ impl Expr {
             name,
             ty: ty.clone(),
             nullable_items: false,
-            is_whole_term: false,
+            has_given_type: false,
         });
         Self(if ty.contains(&|ty| matches!(ty, CqlType::Set { .. } | CqlType::Map { .. })) {
             Node::SortedMarker(marker.index, Box::new(ty.clone()))
         } else {
             Node::Marker(marker.index)
         })
+    }
+}
+
+/// Finds the markers that are a whole term, or items of its collections, tuples, user types and vectors.
+fn note_given_types(planner: &mut Planner, term: &Term) {
+    match term {
+        Term::Marker(marker) if let Some(marker) = &mut planner.markers[marker.index] => {
+            marker.has_given_type = true;
+        }
+        Term::List(items) | Term::Set(items) | Term::Tuple(items) => {
+            items.iter().for_each(|item| note_given_types(planner, item));
+        }
+        Term::Map(entries) => {
+            entries
+                .iter()
+                .flat_map(|(key, value)| [key, value])
+                .for_each(|item| note_given_types(planner, item));
+        }
+        Term::UserType(fields) => fields.iter().for_each(|(_, item)| note_given_types(planner, item)),
+        _ => {}
     }
 }
 
