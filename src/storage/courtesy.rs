@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 const TURN_MIN: Duration = Duration::from_micros(100);
-const TURN_MAX: Duration = Duration::from_millis(4);
+const TURN_MAX: Duration = Duration::from_millis(8);
 
 thread_local! {
     static TURN_END: Cell<Instant> = Cell::new(Instant::now());
@@ -24,10 +24,22 @@ pub fn give_way() {
     let start = Instant::now();
     if start >= TURN_END.get() {
         std::thread::yield_now();
-        // The longer the others took, the longer the turn, so that work goes on under full load too.
-        let now = Instant::now();
-        TURN_END.set(now + (now - start).mul_f32(URGENCY.get()).clamp(TURN_MIN, TURN_MAX));
+        start_turn(start);
     }
+}
+
+/// Runs a call that sleeps until the disk answers. The others have the core meanwhile, so a new turn follows.
+pub fn sleep_through<T>(call: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = call();
+    start_turn(start);
+    result
+}
+
+/// The longer the others took, the longer the turn, so that work goes on under full load too.
+fn start_turn(away_since: Instant) {
+    let now = Instant::now();
+    TURN_END.set(now + (now - away_since).mul_f32(URGENCY.get()).clamp(TURN_MIN, TURN_MAX));
 }
 
 /// Gives way once in every `N` steps, for steps that are too short to be worth a look at the clock.

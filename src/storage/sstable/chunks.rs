@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::base::fs::{Advice, File};
 use crate::base::{AlignedBytes, Io};
-use crate::storage::courtesy::give_way;
+use crate::storage::courtesy::{give_way, sleep_through};
 
 /// A transfer past the cache costs about the same whatever its size.
 pub const CHUNK_BYTES: usize = 1 << 20;
@@ -50,10 +50,12 @@ impl ChunkWriter {
 
     pub fn write(&mut self, mut bytes: &[u8]) -> io::Result<()> {
         while self.chunk.fill_from(&mut bytes) {
-            self.direct.as_ref().unwrap_or(&self.file).write_at(&self.chunk, self.written)?;
+            match &self.direct {
+                Some(direct) => sleep_through(|| direct.write_at(&self.chunk, self.written))?,
+                None => self.file.write_at(&self.chunk, self.written).inspect(|()| give_way())?,
+            }
             self.written = self.size();
             self.chunk.resize(0);
-            give_way();
         }
         Ok(())
     }
