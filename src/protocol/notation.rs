@@ -115,6 +115,7 @@ impl Put for Vec<u8> {
         self.extend_from_slice(bytes);
     }
 
+    #[inline(always)]
     fn bytes(&mut self, bytes: Option<&[u8]>) {
         self.int(bytes.map_or(-1, |bytes| bytes.len() as i32));
         self.extend_from_slice(bytes.unwrap_or_default());

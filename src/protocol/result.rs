@@ -33,7 +33,7 @@ impl<'a> RowsWriter<'a> {
     }
 
     /// Appends the next column of the present row.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, value: Option<&[u8]>) {
         self.out.bytes(value);
     }

@@ -11,7 +11,7 @@ use super::sorter::Sorter;
 use crate::base::{Error, Io, Lease, Result};
 use crate::protocol::RowsWriter;
 use crate::query::execution::{Execution, PAGE_BYTES_MAX};
-use crate::query::expr::RowView;
+use crate::query::expr::{RowView, Selector};
 use crate::{invalid, types};
 
 /// An unpaged or sorted result may take this fraction of `memory_limit`.
@@ -118,8 +118,16 @@ impl<'a> Page<'a> {
     }
 
     /// Adds a row, from a value for each selector.
+    pub fn push_values<'v>(
+        &mut self,
+        mut values: impl Iterator<Item = Result<Option<&'v [u8]>>>,
+    ) -> Result<()> {
+        self.push(|_| values.next().unwrap_or(Ok(None)))
+    }
+
+    /// Adds a row, asking for the value of each selector in turn.
     #[inline(always)]
-    pub fn push<'v>(&mut self, values: impl Iterator<Item = Result<Option<&'v [u8]>>>) -> Result<()> {
+    pub fn push<'v>(&mut self, value_of: impl FnMut(&'a Selector) -> Result<Option<&'v [u8]>>) -> Result<()> {
         let earlier = self.sorter.as_ref().map_or(self.writer.bytes(), |sorter| sorter.bytes);
         // The earlier rows of a page that can end are no reason to fail.
         let held = if self.room.may_end_early { 0 } else { earlier };
@@ -133,13 +141,19 @@ impl<'a> Page<'a> {
         let selection = &self.plan.selection;
         if let Some(sorter) = &mut self.sorter {
             let mut row = Vec::new();
-            selection.write(values, &mut self.json, check_size, |value| {
+            selection.write(value_of, &mut self.json, check_size, |value| {
                 row.extend_from_slice(&value.map_or(-1, |bytes| bytes.len() as i32).to_be_bytes());
                 row.extend_from_slice(value.unwrap_or_default());
             })?;
             sorter.insert(row);
         } else {
-            selection.write(values, &mut self.json, check_size, |value| self.writer.value(value))?;
+            selection.write(
+                value_of,
+                &mut self.json,
+                check_size,
+                #[inline(always)]
+                |value| self.writer.value(value),
+            )?;
             self.writer.end_row();
         }
         Ok(())

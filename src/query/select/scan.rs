@@ -100,7 +100,7 @@ impl<'a> Scan<'a> {
         if let Some(mut group) = group
             && (group.is_open() || matches!(group.grouping, Grouping::Everything))
         {
-            page.push(group.close(self.execution))?;
+            page.push_values(group.close(self.execution))?;
             // Clients rely on a full page having a paging state, even if the next page is empty.
             if page.is_full() && matches!(group.grouping, Grouping::By { .. }) {
                 next = Some(cursor);
@@ -115,10 +115,10 @@ impl<'a> Scan<'a> {
         self.scratch.reset();
         let (plan, arena) = (self.output.plan, &self.scratch);
         let partition_key = plan.partition_values(statics.partition);
-        let clustering = match row {
-            Some(row) if plan.needs.clustering => row.clustering_values(&plan.table, arena),
-            _ => KeyValues::new(),
-        };
+        let mut clustering = KeyValues::new();
+        if let Some(row) = row.filter(|_| plan.needs.clustering) {
+            row.put_clustering_values(&plan.table, arena, &mut clustering);
+        }
         let view = RowView {
             table: &plan.table,
             partition_key: &partition_key,
@@ -188,7 +188,7 @@ impl RowSink for Scan<'_> {
     }
 }
 
-impl Output<'_> {
+impl<'a> Output<'a> {
     /// The rows that one read may give, as a warning reports them.
     pub fn rows_per_read(&self) -> usize {
         if self.group.is_some() {
@@ -201,16 +201,18 @@ impl Output<'_> {
     }
 
     #[inline]
-    fn add_row<'r>(&mut self, view: &RowView<'r>, execution: &Execution<'r>) -> Result<Flow> {
+    fn add_row<'r>(&mut self, view: &RowView<'r>, execution: &Execution<'r>) -> Result<Flow>
+    where
+        'a: 'r,
+    {
         self.taken = self.taken.saturating_add(1);
         let ends_partition = self.plan.distinct || self.taken >= self.per_partition_limit;
         match self.page.sorter.as_mut().map_or(Place::Within, |sorter| sorter.rank(view, execution.arena)) {
             Place::Within => {
-                let selectors = &self.plan.selection.selectors;
-                self.page.push(selectors.iter().map(
+                self.page.push(
                     #[inline(always)]
                     |selector| selector.evaluate(view, execution),
-                ))?;
+                )?;
             }
             Place::Beyond if self.leaves_early => return Ok(Flow::SkipPartition),
             Place::Before | Place::Beyond => {}
@@ -228,7 +230,7 @@ impl Output<'_> {
         let Some(group) = &mut self.group else { return Ok(Flow::Continue) };
         if !group.takes(view, self.taken == 0, execution)? {
             if group.is_open() {
-                self.page.push(group.close(execution))?;
+                self.page.push_values(group.close(execution))?;
                 if self.page.is_full() {
                     return Ok(self.stop());
                 }

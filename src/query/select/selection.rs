@@ -68,20 +68,20 @@ impl Selection {
             && kinds().any(|kind| kind == ColumnKind::Static)
     }
 
-    /// Gives `put` the columns of one result row, from a value for each selector. `json` is scratch space, and
+    /// Gives `put` the columns of one result row, from the value of each selector in turn. `json` is scratch space, and
     /// `check_size` sees the row's bytes so far.
     #[inline(always)]
-    pub fn write<'v>(
-        &self,
-        values: impl Iterator<Item = Result<Option<&'v [u8]>>>,
+    pub fn write<'s, 'v>(
+        &'s self,
+        mut value_of: impl FnMut(&'s Selector) -> Result<Option<&'v [u8]>>,
         json: &mut String,
         check_size: impl Fn(usize) -> Result<()>,
         mut put: impl FnMut(Option<&[u8]>),
     ) -> Result<()> {
         let Some(keys) = &self.json_keys else {
             let mut bytes = 0;
-            for value in values {
-                let value = value?;
+            for selector in &self.selectors {
+                let value = value_of(selector)?;
                 bytes += value.map_or(0, <[u8]>::len);
                 check_size(bytes)?;
                 put(value);
@@ -89,9 +89,9 @@ impl Selection {
             return Ok(());
         };
         json.clear();
-        for ((key, selector), value) in keys.iter().zip(&self.selectors).zip(values) {
+        for (key, selector) in keys.iter().zip(&self.selectors) {
             json.push_str(key);
-            selector.ty().write_json(value?, json)?;
+            selector.ty().write_json(value_of(selector)?, json)?;
             check_size(json.len())?;
         }
         json.push('}');

@@ -271,15 +271,26 @@ pub(in crate::storage) fn spelling(columns: &[Column], values: &[&[u8]]) -> KeyB
 }
 
 /// The wire values of a row's clustering: from its spelling if it has one, or else from its key.
-#[inline(always)]
 pub(in crate::storage) fn clustering_values<'a>(
+    columns: &[Column],
+    clustering: &'a [u8],
+    spelling: &'a [u8],
+    arena: &'a Bump,
+) -> KeyValues<'a> {
+    let mut values = KeyValues::new();
+    put_clustering_values(columns, clustering, spelling, arena, &mut values);
+    values
+}
+
+#[inline(always)]
+pub(in crate::storage) fn put_clustering_values<'a>(
     columns: &[Column],
     clustering: &'a [u8],
     mut spelling: &'a [u8],
     arena: &'a Bump,
-) -> KeyValues<'a> {
-    let (is_spelled, mut rest, mut values) = (!spelling.is_empty(), &clustering[1..], KeyValues::new());
-    // Collecting would cost a call for each row.
+    values: &mut KeyValues<'a>,
+) {
+    let (is_spelled, mut rest) = (!spelling.is_empty(), &clustering[1..]);
     for column in columns {
         values.push(if is_spelled {
             take_sized(&mut spelling).unwrap_or_default()
@@ -287,7 +298,6 @@ pub(in crate::storage) fn clustering_values<'a>(
             column.ty.decode_ordered(&mut rest, if column.is_descending() { 0xFF } else { 0 }, arena)
         });
     }
-    values
 }
 
 fn put_sized(out: &mut KeyBuf, value: &[u8]) {

@@ -64,7 +64,7 @@ impl<'v> Driver<'v> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, window: &Window) -> Result<()> {
         self.cursor.step(window.backward)?;
         self.arrive(window)?.map_or(Ok(()), |past| self.jump(past, window))

@@ -63,6 +63,15 @@ impl<'a> LiveRow<'a> {
         key::clustering_values(table.clustering(), self.clustering, self.spelling, arena)
     }
 
+    /// The same in place, since moving a list that has just been written stalls the processor.
+    #[inline(always)]
+    pub fn put_clustering_values<'r>(&self, table: &Table, arena: &'r Bump, values: &mut KeyValues<'r>)
+    where
+        'a: 'r,
+    {
+        key::put_clustering_values(table.clustering(), self.clustering, self.spelling, arena, values);
+    }
+
     #[inline]
     pub fn cells_of(&self, column: ColumnId) -> &'a [Cell<'a>] {
         cells_of(self.cells, column)

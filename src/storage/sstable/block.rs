@@ -107,7 +107,7 @@ impl Block {
         self.slots().len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn extent(&self, at: usize) -> Extent {
         extent_at(&self.bytes, split(&self.slots()[at]).1)
     }
