@@ -23,6 +23,7 @@ fn length_of<'a>(text: &'a [u8], mut parser: impl Parser<&'a [u8], Error = ()>) 
 }
 
 /// The length of the white space and comments at the start of `text`. An unclosed comment is left in place.
+#[inline]
 pub(crate) fn blank_length(text: &[u8]) -> usize {
     let mut length = 0;
     loop {
@@ -50,8 +51,8 @@ pub(crate) fn token(text: &str) -> (Token, usize) {
         [] => (Token::End, 0),
         [b'a'..=b'z' | b'A'..=b'Z', ..] => word(bytes),
         [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => number(bytes),
-        [b'\'', ..] => quoted_length(text, '\'').map_or(unclosed, |length| (Token::StringLiteral, length)),
-        [b'"', ..] => match quoted_length(text, '"') {
+        [b'\'', ..] => quoted_length(bytes, b'\'').map_or(unclosed, |length| (Token::StringLiteral, length)),
+        [b'"', ..] => match quoted_length(bytes, b'"') {
             Some(2) => (Token::EmptyName, 2),
             Some(length) => (Token::QuotedName, length),
             None => unclosed,
@@ -105,10 +106,10 @@ fn punctuation(byte: u8) -> Option<Token> {
 }
 
 /// Inside the quotes, a doubled quote stands for one.
-fn quoted_length(text: &str, quote: char) -> Option<usize> {
+fn quoted_length(text: &[u8], quote: u8) -> Option<usize> {
     let mut length = 0;
-    while text[length..].starts_with(quote) {
-        length += text[length + 1..].find(quote)? + 2;
+    while text.get(length) == Some(&quote) {
+        length += memchr::memchr(quote, &text[length + 1..])? + 2;
     }
     Some(length)
 }

@@ -34,15 +34,18 @@ pub fn count_tokens(text: &str) -> usize {
 
 /// Each constant in the text, with its place, whether or not the text parses.
 pub fn literals(text: &str) -> impl Iterator<Item = (Range<usize>, Literal<'_>)> {
-    tokens(text).filter_map(|input| {
-        let start = text.len() - input.rest.len();
-        Some((start..start + input.length, parser::literal_at(input)?))
-    })
+    tokens(text).filter_map(|(token, place)| Some((place.clone(), parser::literal_of(token, &text[place])?)))
 }
 
-fn tokens(text: &str) -> impl Iterator<Item = parser::Input<'_>> {
-    let first = parser::Input::new(text.strip_prefix('\u{feff}').unwrap_or(text));
-    std::iter::successors(Some(first), |input| Some(input.next())).take_while(|input| input.length > 0)
+#[inline]
+fn tokens(text: &str) -> impl Iterator<Item = (token::Token, Range<usize>)> {
+    let mut end = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
+    std::iter::from_fn(move || {
+        let start = end + lexer::blank_length(&text.as_bytes()[end..]);
+        let (token, length) = lexer::token(&text[start..]);
+        end = start + length;
+        (length > 0).then_some((token, start..end))
+    })
 }
 
 /// Parses one statement, which may end in semicolons. A leading byte order mark is skipped.

@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::ast::HIDDEN;
 use crate::parser::Input;
 use crate::token::Token;
-use crate::{Parsed, Statement, parse, quote_string, tokens};
+use crate::{Parsed, Statement, parse, quote_string};
 
 /// The text with any password, clear or hashed, blotted out. It need not be valid CQL.
 pub fn without_passwords(text: &str) -> Cow<'_, str> {
@@ -35,7 +35,7 @@ pub fn with_hashed_password(text: &str, hash: &str) -> String {
 pub(crate) fn secret_start(text: &str) -> Option<usize> {
     use Token::*;
     let mut before = Semicolon;
-    let secret = tokens(text).find_map(|input| {
+    let secret = inputs(text).find_map(|input| {
         // The verb may be the word that is mistyped.
         let is_verb = before == Semicolon && matches!(input.token, Create | Alter | Word);
         before = input.token;
@@ -48,7 +48,7 @@ pub(crate) fn secret_start(text: &str) -> Option<usize> {
     });
     secret.map(|input| text.len() - input.rest.len()).or_else(|| {
         // A stray quote near the start turns the keywords into a string.
-        let first = tokens(text).next()?;
+        let first = inputs(text).next()?;
         let is_other_statement = match first.token {
             Create | Alter => {
                 matches!(first.next().token, Keyspace | Table | Type | Index | Custom | Materialized)
@@ -72,12 +72,18 @@ fn after_name(mut input: Input<'_>) -> Input<'_> {
 /// In a valid statement, the offset of the word PASSWORD and the place of its string.
 fn password_clause(text: &str) -> Option<(usize, Range<usize>)> {
     let offset = |input: Input| text.len() - input.rest.len();
-    tokens(text).filter(|input| input.token == Token::Password).find_map(|keyword| {
+    inputs(text).filter(|input| input.token == Token::Password).find_map(|keyword| {
         let next = keyword.next();
         let literal = if next.token == Token::Equal { next.next() } else { next };
         (literal.token == Token::StringLiteral)
             .then(|| (offset(keyword), offset(literal)..offset(literal) + literal.length))
     })
+}
+
+/// The parser's view from each token on, which lets a pattern look ahead.
+fn inputs(text: &str) -> impl Iterator<Item = Input<'_>> {
+    let first = Input::new(text.strip_prefix('\u{feff}').unwrap_or(text));
+    std::iter::successors(Some(first), |input| Some(input.next())).take_while(|input| input.length > 0)
 }
 
 #[cfg(test)]

@@ -122,21 +122,21 @@ pub(super) fn string(input: Input<'_>) -> Parse<'_, Cow<'_, str>> {
 }
 
 pub(super) fn literal(input: Input<'_>) -> Parse<'_, Literal<'_>> {
-    literal_at(input).map_or_else(|| input.expected("a value"), |literal| input.take(literal))
+    literal_of(input.token, input.text())
+        .map_or_else(|| input.expected("a value"), |literal| input.take(literal))
 }
 
-/// The current token, if it is a constant.
+/// The constant that a token stands for, if it is one.
 #[inline]
-pub(crate) fn literal_at(input: Input<'_>) -> Option<Literal<'_>> {
-    let text = || input.text();
-    Some(match input.token {
-        Token::StringLiteral => Literal::String(string_content(text())),
-        Token::IntegerLiteral => Literal::Integer(text()),
-        Token::FloatLiteral => Literal::Float(text()),
-        Token::BooleanLiteral => Literal::Boolean(text().eq_ignore_ascii_case("true")),
-        Token::UuidLiteral => Literal::Uuid(text()),
-        Token::HexLiteral => Literal::Hex(text()),
-        Token::DurationLiteral => Literal::Duration(text()),
+pub(crate) fn literal_of(token: Token, text: &str) -> Option<Literal<'_>> {
+    Some(match token {
+        Token::StringLiteral => Literal::String(string_content(text)),
+        Token::IntegerLiteral => Literal::Integer(text),
+        Token::FloatLiteral => Literal::Float(text),
+        Token::BooleanLiteral => Literal::Boolean(text.eq_ignore_ascii_case("true")),
+        Token::UuidLiteral => Literal::Uuid(text),
+        Token::HexLiteral => Literal::Hex(text),
+        Token::DurationLiteral => Literal::Duration(text),
         Token::Nan => Literal::Float("NaN"),
         Token::NegativeNan => Literal::Float("-NaN"),
         Token::Infinity => Literal::Float("Infinity"),

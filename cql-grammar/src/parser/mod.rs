@@ -24,7 +24,7 @@ use nom::Parser;
 use nom::combinator::opt;
 use nom::sequence::preceded;
 
-pub(crate) use self::atom::{RESERVED_TYPE_NAMES, literal_at};
+pub(crate) use self::atom::{RESERVED_TYPE_NAMES, literal_of};
 use self::input::Parse;
 pub(crate) use self::input::{Cause, Fault, Input};
 use crate::ast::{SchemaStatement, Statement};
