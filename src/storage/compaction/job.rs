@@ -65,7 +65,7 @@ impl Job {
         if self.inputs(&view).next().is_none() {
             return Ok(false);
         }
-        set_urgency(urgency(&view, self.store.activity.is_read(resources.now())));
+        set_urgency(urgency(&view, self.store.is_read(resources.now())));
         let mut merge = full_merge(resources, &view);
         self.inputs(&view).for_each(|run| merge.add_run(run));
         let purge = Purge::new(&self.store, Grace::new(&view.table, resources.now()), &self.runs);

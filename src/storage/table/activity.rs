@@ -136,7 +136,7 @@ impl Activity {
     }
 
     /// Whether the table has been read lately.
-    pub(in crate::storage) fn is_read(&self, now: Second) -> bool {
+    pub(super) fn is_read(&self, now: Second) -> bool {
         self.reads.get().is_some_and(|reads| {
             let (count, mut noticed) = (reads.sstables().count(), reads.noticed.lock());
             if noticed.0 != count {

@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use super::activity::Activity;
 use super::doubts::{Doubts, Work};
 use super::view::View;
-use crate::base::{Clock, Timestamp};
+use crate::base::{Clock, Second, Timestamp};
 use crate::schema::{Index, StorageId, Table};
 use crate::storage::data::key::{Partition, ring_position};
 use crate::storage::data::operation::Operation;
@@ -125,6 +125,11 @@ impl TableStore {
             return Vec::new();
         }
         self.links.views().iter().map(|store| store.view().table.clone()).collect()
+    }
+
+    /// Whether its files are likely to be read soon. Each write to a table with views reads its row.
+    pub(in crate::storage) fn is_read(&self, now: Second) -> bool {
+        self.links.has_views() || self.activity.is_read(now)
     }
 
     pub(in crate::storage) fn id(&self) -> StorageId {

@@ -65,8 +65,7 @@ pub fn rewrite(
     let path = directory.join(sstable_name(number));
     let is_compaction = matches!(purpose, Purpose::Compaction(..));
     let (block_bytes, now) = (resources.settings.sstable_block_size, resources.now());
-    let is_read =
-        catalog.state().stores.get(&view.table.storage_id).is_none_or(|store| store.activity.is_read(now));
+    let is_read = catalog.state().stores.get(&view.table.storage_id).is_none_or(|store| store.is_read(now));
     let route = if is_read { Route::Cached } else { Route::Direct };
     let written = SsTableWriter::create(fs, &path, &view.table, block_bytes, now, route).and_then(|writer| {
         let (writer, next) = copy(resources, merge, start, writer, purpose)?;
