@@ -14,7 +14,8 @@ use super::tree::{Expr, Node, Operation};
 use crate::base::Result;
 use crate::query::execution::Execution;
 use crate::query::planner::Planner;
-use crate::schema::{ColumnKind, Table};
+use crate::schema::{ColumnId, ColumnKind, Table};
+use crate::storage::assemble;
 use crate::types::CqlType;
 use crate::{invalid, require};
 
@@ -27,6 +28,8 @@ pub struct Selector {
     expr: Expr,
     aggregates: Vec<Aggregate>,
     columns: SmallVec<usize, 2>,
+    /// Set for a regular column as it is, so that no row has to look it up in the table.
+    regular: Option<ColumnId>,
 }
 
 impl Selector {
@@ -50,7 +53,7 @@ impl Selector {
             (None, Term::Column(name)) => String::from(&**name),
             (None, _) => typing.label(term).to_string(),
         };
-        Ok(Self { name, ty, expr, aggregates, columns })
+        Ok(Self { name, regular: regular_column(typing.table, &expr, &ty), ty, expr, aggregates, columns })
     }
 
     /// An item of GROUP BY: a column, or a monotonic function of exactly one clustering column.
@@ -90,11 +93,12 @@ impl Selector {
 
     /// The column at `position` in the table, as `*` selects it.
     pub fn column(table: &Table, position: usize) -> Result<Self> {
-        let column = &table.columns[position];
+        let (column, expr) = (&table.columns[position], Expr::shown_column(table, position)?);
         Ok(Self {
             name: column.name.clone(),
             ty: column.ty.clone(),
-            expr: Expr::shown_column(table, position)?,
+            regular: regular_column(table, &expr, &column.ty),
+            expr,
             aggregates: Vec::new(),
             columns: [position].into_iter().collect(),
         })
@@ -131,8 +135,11 @@ impl Selector {
     /// an arena that it resets between rows.
     #[inline(always)]
     pub fn evaluate<'a>(&'a self, row: &RowView<'a>, execution: &Execution<'a>) -> Result<Option<&'a [u8]>> {
-        match self.expr.0 {
-            Node::Column(position) => Ok(row.value(position, execution.arena)),
+        match (self.regular, &self.expr.0) {
+            (Some(id), _) => {
+                Ok(row.row.and_then(|row| assemble(&self.ty, row.cells_of(id), execution.arena)))
+            }
+            (None, Node::Column(position)) => Ok(row.value(*position, execution.arena)),
             _ => self.compute(row, execution),
         }
     }
@@ -151,6 +158,13 @@ impl Selector {
         let whole = (!self.is_aggregate()).then_some(State::First(None));
         Accumulator { selector: self, states: states.chain(whole).collect() }
     }
+}
+
+/// A type hint can give a selector another type than its column's.
+fn regular_column(table: &Table, expr: &Expr, ty: &CqlType) -> Option<ColumnId> {
+    let Node::Column(position) = expr.0 else { return None };
+    let column = &table.columns[position];
+    (column.kind == ColumnKind::Regular && column.ty == *ty).then_some(column.id)
 }
 
 /// Turns whatever reads a row outside an aggregate into an aggregate that keeps its first value.
