@@ -67,6 +67,23 @@ def test_data_directories_fill_evenly(new_node, tmp_path):
         check(connection)
 
 
+@pytest.mark.parametrize("sync", ["group", "periodic"])
+def test_a_bulk_load_is_compacted_unread_and_then_reads_back_whole(new_node, sync):
+    """Such a table's files go past the kernel's cache in chunks, and these rows lie across their ends."""
+    source = random.Random(0)
+    rows = [(0, c, source.randbytes(source.randrange(200_000)).hex()) for c in range(40)]
+    node = new_node(commitlog_sync=sync).start()
+    with node.in_keyspace("ks") as connection:
+        create(connection, "t")
+        for part in range(2):
+            for row in rows[part::2]:
+                connection.execute(f"INSERT INTO t (p, c, v) VALUES {row}")
+            node.flush()
+        node.compact()
+        assert [file.stat().st_size > 4 << 20 for file in node.sstables()] == [True]
+        assert connection.execute("SELECT * FROM t") == rows
+
+
 def test_each_codec_survives_a_restart_and_a_change_of_codec(new_node):
     node, rows = new_node().start(), [(c % 3, c, f"row {c} " + "la" * 100) for c in range(300)]
     with node.in_keyspace("ks") as connection:
