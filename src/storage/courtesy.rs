@@ -7,11 +7,13 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 const TURN_MIN: Duration = Duration::from_micros(100);
-const TURN_MAX: Duration = Duration::from_millis(8);
+const TURN_MAX: Duration = Duration::from_millis(4);
+/// A third of a busy core.
+pub const URGENCY_USUAL: f32 = 0.5;
 
 thread_local! {
     static TURN_END: Cell<Instant> = Cell::new(Instant::now());
-    static URGENCY: Cell<f32> = const { Cell::new(1.0) };
+    static URGENCY: Cell<f32> = const { Cell::new(URGENCY_USUAL) };
 }
 
 /// Sets how long this thread's turns are on a busy core, as a multiple of those of the others.

@@ -13,7 +13,7 @@ use crate::storage::catalog::Catalog;
 use crate::storage::courtesy::set_urgency;
 use crate::storage::data::row::Grace;
 use crate::storage::log::CommitLog;
-use crate::storage::sstable::SsTable;
+use crate::storage::sstable::{Route, SsTable};
 use crate::storage::state::ledger::{Registration, RunningCompaction};
 use crate::storage::table::run::Run;
 use crate::storage::table::store::TableStore;
@@ -65,12 +65,16 @@ impl Job {
         if self.inputs(&view).next().is_none() {
             return Ok(false);
         }
-        set_urgency(urgency(&view, self.store.is_read(resources.now())));
+        let is_read = self.store.is_read(resources.now());
+        set_urgency(urgency(&view, is_read));
+        // An operator compacts a table for the reads to come.
+        let route =
+            if is_read || self.registration.compaction.is_major { Route::Cached } else { Route::Direct };
         let mut merge = full_merge(resources, &view);
         self.inputs(&view).for_each(|run| merge.add_run(run));
         let purge = Purge::new(&self.store, Grace::new(&view.table, resources.now()), &self.runs);
         let purpose = Purpose::Compaction(purge, &self.registration.compaction.entries);
-        let Rewritten { file, next } = rewrite(catalog, &view, merge, &self.start, purpose)?;
+        let Rewritten { file, next } = rewrite(catalog, &view, merge, &self.start, purpose, route)?;
         resources.metrics.compacted_bytes.increment(file.as_ref().map_or(0, SsTable::size));
         let garbage = self.store.edit(|view| self.install(view, file, next.as_deref()));
         catalog.save(log.open_frame(), garbage)?;

@@ -26,6 +26,9 @@ const OVERLAP_BYTES_MIN: u64 = 64 << 20;
 /// The cost of a compaction in filter probes: its syncs, and the bytes that take as long as one probe.
 const COMPACTION_PROBES: u64 = 200_000;
 const BYTES_PER_PROBE: u64 = 256;
+/// Once writes have stopped for so long, the gain is likely to last, and reads pay only this fraction of the rewrite.
+const REST_SECONDS: u32 = 2;
+const REST_DIVISOR: u64 = 8;
 
 /// The ids of the runs to merge next, out of the `idle` ones. Spends `read_waste` if that is the reason.
 pub fn pick(view: &View, idle: &[&Run], read_waste: &AtomicU64, now: Second) -> Option<Vec<u64>> {
@@ -33,6 +36,7 @@ pub fn pick(view: &View, idle: &[&Run], read_waste: &AtomicU64, now: Second) -> 
     let mut windows = BTreeMap::<_, Vec<_>>::new();
     idle.iter().for_each(|run| windows.entry(window_of(run, &options)).or_default().push(*run));
     let current = view.runs.iter().map(|run| window_of(run, &options)).max();
+    let divisor = if view.active.quiet_seconds(now) >= REST_SECONDS { REST_DIVISOR } else { 1 };
     let picked = windows.into_iter().rev().find_map(|(window, mut runs)| {
         runs.sort_by_key(|run| run.size());
         // A window that is over gets no more runs to wait for.
@@ -40,7 +44,7 @@ pub fn pick(view: &View, idle: &[&Run], read_waste: &AtomicU64, now: Second) -> 
         for_tombstones(view, &runs, &options, now)
             .or_else(|| for_space(&runs, options.runs_max))
             .or_else(|| by_size(&runs, runs_min, options.runs_max))
-            .or_else(|| for_reads(&runs, read_waste, options.runs_max))
+            .or_else(|| for_reads(&runs, read_waste, divisor, options.runs_max))
     });
     picked.map(|runs| runs.iter().map(|run| run.id).collect())
 }
@@ -89,10 +93,16 @@ fn for_space<'r>(runs: &[&'r Run], runs_max: usize) -> Option<Vec<&'r Run>> {
     is_due.then(|| runs.to_vec())
 }
 
-/// As many of the smallest runs as reads have already paid for. So this never costs more than reads were losing.
-fn for_reads<'r>(runs: &[&'r Run], read_waste: &AtomicU64, runs_max: usize) -> Option<Vec<&'r Run>> {
+/// As many of the smallest runs as reads have already paid for. So under writes this never costs more than reads
+/// were losing.
+fn for_reads<'r>(
+    runs: &[&'r Run],
+    read_waste: &AtomicU64,
+    divisor: u64,
+    runs_max: usize,
+) -> Option<Vec<&'r Run>> {
     let costs = runs.iter().take(runs_max).scan(COMPACTION_PROBES, |cost, run| {
-        *cost += run.entries() + run.size() / BYTES_PER_PROBE;
+        *cost += (run.entries() + run.size() / BYTES_PER_PROBE) / divisor;
         Some(*cost)
     });
     let waste = read_waste.load(Relaxed);

@@ -9,7 +9,6 @@ use crate::base::fs::AtPath;
 use crate::base::settings::CommitlogSync;
 use crate::base::{Error, Result};
 use crate::storage::compaction::Compactor;
-use crate::storage::courtesy::set_urgency;
 use crate::storage::materialized;
 use crate::storage::shared::Shared;
 use crate::storage::signal::Signal;
@@ -20,8 +19,6 @@ use crate::storage::upkeep::room::shrink_log;
 /// How often a thread looks for work that nothing announces, and tries again after a failure.
 const TICK: Duration = Duration::from_secs(1);
 const SNAPSHOT_CHECK: Duration = Duration::from_mins(1);
-/// Writers stop if a flush falls behind, so on a full core it takes all that the kernel gives it.
-const FLUSH_URGENCY: f32 = 4.0;
 
 impl Shared {
     pub fn spawn(self: &Arc<Self>) -> Result<Vec<JoinHandle<()>>> {
@@ -75,7 +72,6 @@ impl Shared {
     }
 
     fn flush(&self) {
-        set_urgency(FLUSH_URGENCY);
         while self.is_running() {
             let shrunk = shrink_log(&self.catalog, &self.log);
             match flush_due(&self.catalog, &self.log).and_then(|has_flushed| shrunk.map(|()| has_flushed)) {

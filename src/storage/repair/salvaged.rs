@@ -7,7 +7,7 @@ use crate::schema::Table;
 use crate::storage::catalog::Catalog;
 use crate::storage::data::operation::Operation;
 use crate::storage::memtable::Memtable;
-use crate::storage::sstable::SsTable;
+use crate::storage::sstable::{Route, SsTable};
 use crate::storage::table::run::Run;
 use crate::storage::table::view::{Frozen, View};
 use crate::storage::upkeep::flush::write_files;
@@ -48,7 +48,7 @@ impl<'a> Salvaged<'a> {
         let frozen =
             Frozen { memtable: Arc::new(std::mem::replace(&mut self.memtable, successor)), last_frame: 0 };
         let mut files = Vec::new();
-        let written = write_files(self.catalog, self.view, &frozen, &mut files);
+        let written = write_files(self.catalog, self.view, &frozen, Route::Cached, &mut files);
         self.runs.push(Run::new(self.catalog.resources.draw_number(), files, Vec::new()));
         written
     }

@@ -15,7 +15,7 @@ use crate::schema::Table;
 use crate::storage::catalog::Catalog;
 use crate::storage::materialized::{complete_views, rebuilding_views};
 use crate::storage::shared::Shared;
-use crate::storage::sstable::SsTable;
+use crate::storage::sstable::{Route, SsTable};
 use crate::storage::state::resources::{Resources, table_label};
 use crate::storage::table::run::Run;
 use crate::storage::table::store::TableStore;
@@ -148,7 +148,7 @@ impl Source {
             let mut merge = full_merge(&catalog.resources, &self.view);
             self.view.runs.iter().for_each(|run| merge.add_run(run));
             let purpose = Purpose::Import(&self.columns);
-            let Rewritten { file, next } = rewrite(catalog, target, merge, &from, purpose)?;
+            let Rewritten { file, next } = rewrite(catalog, target, merge, &from, purpose, Route::Cached)?;
             progress.advance(file.as_ref().map_or(0, SsTable::size));
             files.extend(file);
             start = next;

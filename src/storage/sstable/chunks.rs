@@ -9,7 +9,7 @@
 
 use std::io;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use crate::base::fs::{Advice, File};
 use crate::base::{AlignedBytes, Io};
@@ -19,6 +19,9 @@ use crate::storage::courtesy::{give_way, sleep_through};
 pub const CHUNK_BYTES: usize = 1 << 20;
 /// A write into the cache keeps the core, and so is shorter. Aligned, it gets the kernel's largest pages.
 const CACHED_CHUNK_BYTES: usize = 256 << 10;
+
+/// Loading a chunk costs about as much as reading this many of its pages from the disk, one by one.
+const MISSES_PER_LOAD: u8 = 16;
 
 /// How a new file goes to the disk.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,28 +71,30 @@ impl ChunkWriter {
     }
 }
 
-/// The chunks of a file that went past the kernel's cache, and that no read has wanted since.
+/// The chunks of a file that went past the kernel's cache, and have not been loaded since.
 pub struct Uncached {
-    chunks: Box<[AtomicBool]>,
+    /// For each, the misses left until it is loaded.
+    chunks: Box<[AtomicU8]>,
     /// Not for a table that is too large to stay cached.
     is_worth_loading: bool,
 }
 
 impl Uncached {
     pub fn new(chunks: usize, is_worth_loading: bool) -> Self {
-        Self { chunks: (0..chunks).map(|_| true.into()).collect(), is_worth_loading }
+        Self { chunks: (0..chunks).map(|_| MISSES_PER_LOAD.into()).collect(), is_worth_loading }
     }
 
-    /// Has the kernel fetch the chunk that a read wants a page of, so that its other pages cost no wait each.
-    pub fn load_around(&self, file: &dyn File, offset: u64) {
+    /// Notes that a read had to wait for a page, and has the kernel load its chunk once reads have paid for that.
+    pub fn note_miss(&self, file: &dyn File, offset: u64) {
         let number = offset as usize / CHUNK_BYTES;
-        if self.is_worth_loading && self.chunks.get(number).is_some_and(|chunk| chunk.swap(false, Relaxed)) {
+        let is_due = |left: &AtomicU8| left.try_update(Relaxed, Relaxed, |left| left.checked_sub(1)) == Ok(1);
+        if self.is_worth_loading && self.chunks.get(number).is_some_and(is_due) {
             file.advise(extent_of(number), Advice::WillNeed);
         }
     }
 
     fn has(&self, number: usize) -> bool {
-        self.chunks.get(number).is_some_and(|chunk| chunk.load(Relaxed))
+        self.chunks.get(number).is_some_and(|left| left.load(Relaxed) > 0)
     }
 }
 
@@ -225,14 +230,17 @@ mod tests {
     }
 
     #[test]
-    fn a_chunk_is_loaded_once_for_reads_and_a_walk_fetches_only_the_others() {
+    fn a_chunk_is_loaded_once_after_enough_misses_and_a_walk_fetches_only_the_others() {
         let (file, chunks, pieces) = written(Route::Direct);
         file.take_calls();
-        Uncached::new(chunks, false).load_around(&file, 0);
+        let miss = |uncached: &Uncached, number: usize, times: u8| {
+            (0..times).for_each(|page| uncached.note_miss(&file, extent_of(number).start + u64::from(page)));
+        };
+        miss(&Uncached::new(chunks, false), 0, 100);
         let uncached = Uncached::new(chunks, true);
-        for offset in [CHUNK_BYTES, CHUNK_BYTES + 9, 3 * CHUNK_BYTES] {
-            uncached.load_around(&file, offset as u64);
-        }
+        miss(&uncached, 0, MISSES_PER_LOAD - 1);
+        miss(&uncached, 1, 100);
+        miss(&uncached, 3, 100);
         let (mut reader, mut offset) = (ChunkReader::new(&file).unwrap(), 0);
         for piece in pieces {
             let mut read = vec![0; piece.len()];

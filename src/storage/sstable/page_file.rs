@@ -202,7 +202,7 @@ impl PageFile {
         let file = &*self.file;
         match (fetch, self.uncached.get()) {
             (Fetch::Around(Io::Wait), Some(uncached)) => {
-                file.read_at(bytes, offset, Io::Wait).inspect(|()| uncached.load_around(file, offset))
+                file.read_at(bytes, offset, Io::Wait).inspect(|()| uncached.note_miss(file, offset))
             }
             (Fetch::InOrder(ahead), Some(uncached)) if let Some(mut held) = self.hold(ahead) => {
                 let read = held.reader.read_at(file, uncached, bytes, offset);

@@ -59,6 +59,11 @@ impl Resources {
         self.memtable_bytes_max() / 2
     }
 
+    /// Whether writes come so fast that a flush may end too late.
+    pub fn are_memtables_filling(&self) -> bool {
+        self.memtables.bytes() > self.flush_bytes() + self.flush_bytes() / 8
+    }
+
     pub fn now(&self) -> Second {
         self.clock.now().second()
     }

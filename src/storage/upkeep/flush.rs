@@ -9,7 +9,7 @@ use crate::base::{Result, Second};
 use crate::storage::catalog::Catalog;
 use crate::storage::data::row::Grace;
 use crate::storage::log::CommitLog;
-use crate::storage::sstable::SsTable;
+use crate::storage::sstable::{Route, SsTable};
 use crate::storage::table::run::Run;
 use crate::storage::table::store::TableStore;
 use crate::storage::table::view::{Frozen, View};
@@ -88,8 +88,9 @@ pub fn write_frozen_while(
         let Some(frozen) = view.frozen.first().filter(|frozen| frozen.last_frame <= synced_frame) else {
             return Ok(());
         };
+        let route = if store.is_read(resources.now()) { Route::Cached } else { Route::Direct };
         let mut files = Vec::new();
-        if let Err(error) = write_files(catalog, &view, frozen, &mut files) {
+        if let Err(error) = write_files(catalog, &view, frozen, route, &mut files) {
             files.iter().flat_map(SsTable::paths).for_each(|path| resources.discard(&path));
             return Err(error);
         }
@@ -103,12 +104,18 @@ pub fn write_frozen_while(
     }
 }
 
-pub fn write_files(catalog: &Catalog, view: &View, frozen: &Frozen, files: &mut Vec<SsTable>) -> Result<()> {
+pub fn write_files(
+    catalog: &Catalog,
+    view: &View,
+    frozen: &Frozen,
+    route: Route,
+    files: &mut Vec<SsTable>,
+) -> Result<()> {
     let mut start = Some(KeyBuf::new());
     while let Some(from) = start {
         let mut merge = full_merge(&catalog.resources, view);
         merge.add_memtable(&frozen.memtable);
-        let Rewritten { file, next } = rewrite(catalog, view, merge, &from, Purpose::Flush)?;
+        let Rewritten { file, next } = rewrite(catalog, view, merge, &from, Purpose::Flush, route)?;
         files.extend(file);
         start = next;
     }

@@ -7,7 +7,7 @@ use super::index_build::with_side_files;
 use super::purge::Purge;
 use crate::base::{Progress, Result};
 use crate::storage::catalog::Catalog;
-use crate::storage::courtesy::Steps;
+use crate::storage::courtesy::{Steps, URGENCY_USUAL, set_urgency};
 use crate::storage::data::fragment::{Cover, Fragment};
 use crate::storage::data::key::Partition;
 use crate::storage::data::row_codec::StoredRow;
@@ -23,6 +23,8 @@ const PACE_ENTRIES: u32 = 128;
 const PACE_BYTES: u64 = 256 << 10;
 /// A table of up to this many times `memory_limit` is taken to fit the kernel's cache.
 const CACHEABLE_FACTOR: u64 = 16;
+/// Writers stop if a flush falls behind, so it then takes all that the kernel gives it.
+const FLUSH_URGENCY_MAX: f32 = 4.0;
 /// The pauses that keep a compaction to its rate.
 const PAUSE_MIN: Duration = Duration::from_millis(1);
 const PAUSE_MAX: Duration = Duration::from_secs(1);
@@ -56,6 +58,7 @@ pub fn rewrite(
     merge: Merge,
     start: &[u8],
     purpose: Purpose,
+    route: Route,
 ) -> Result<Rewritten> {
     let resources = &*catalog.resources;
     let (fs, number) = (&*resources.fs, resources.draw_number());
@@ -65,8 +68,6 @@ pub fn rewrite(
     let path = directory.join(sstable_name(number));
     let is_compaction = matches!(purpose, Purpose::Compaction(..));
     let (block_bytes, now) = (resources.settings.sstable_block_size, resources.now());
-    let is_read = catalog.state().stores.get(&view.table.storage_id).is_none_or(|store| store.is_read(now));
-    let route = if is_read { Route::Cached } else { Route::Direct };
     let written = SsTableWriter::create(fs, &path, &view.table, block_bytes, now, route).and_then(|writer| {
         let (writer, next) = copy(resources, merge, start, writer, purpose)?;
         if writer.is_empty() {
@@ -152,6 +153,13 @@ impl Copier<'_> {
         self.paced_size = self.writer.size();
         self.report_progress();
         self.resources.check_running()?;
+        if let Purpose::Flush = self.purpose {
+            set_urgency(if self.resources.are_memtables_filling() {
+                FLUSH_URGENCY_MAX
+            } else {
+                URGENCY_USUAL
+            });
+        }
         if let (Purpose::Compaction(..), rate @ 1..) =
             (&self.purpose, self.resources.settings.compaction_throughput)
         {
