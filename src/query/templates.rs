@@ -143,6 +143,12 @@ fn stands_for(template: &Planned, planned: &Planned, literals: usize) -> bool {
         && template.markers.iter().all(|marker| marker.has_given_type)
         && template.warnings == planned.warnings
         && template.result_metadata() == planned.result_metadata()
+        && match (&template.plan, &planned.plan) {
+            (Plan::Select(template), Plan::Select(planned)) => {
+                template.selector_names().eq(planned.selector_names())
+            }
+            _ => true,
+        }
 }
 
 impl<'a> Form<'a> {

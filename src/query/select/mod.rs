@@ -124,6 +124,11 @@ impl SelectPlan {
         &self.mask_use
     }
 
+    /// Under SELECT JSON these are the keys of each row, and not in the metadata.
+    pub fn selector_names(&self) -> impl Iterator<Item = &str> {
+        self.selection.selectors.iter().map(|selector| selector.name())
+    }
+
     pub fn metadata(&self) -> &ResultMetadata {
         &self.selection.metadata
     }

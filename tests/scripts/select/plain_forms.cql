@@ -40,7 +40,13 @@ sum int
 sum bigint
 4000000001
 
-# So do those inside collections, tuples, user types and vectors. Sets and maps are sorted each time.
+> SELECT JSON m['x'], m[..'x'] FROM t WHERE p = 1
+> SELECT JSON m['y'], m[..'y'] FROM t WHERE p = 1
+---
+'{"m[''x'']": 3, "m[..''x'']": {"x": 3}}'
+'{"m[''y'']": 4, "m[..''y'']": {"x": 3, "y": 4}}'
+
+# Literals may lie inside collections, tuples, user types and vectors. Sets and maps are sorted each time.
 > CREATE TYPE pair (a int, b text)
 > CREATE TABLE parts (p int PRIMARY KEY, s set<int>, m map<text, frozen<list<blob>>>, u pair, t tuple<int, text>, x vector<timestamp, 1>)
 > INSERT INTO parts (p, s, m, u, t) VALUES (1, {1, 2, 3}, {'a': [0x01], 'b': [0x02]}, {b: 'x', a: 1}, (1, 'x'))
