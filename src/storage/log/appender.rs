@@ -18,7 +18,7 @@ use crate::base::{AlignedBytes, DIRECT_ALIGNMENT, Io};
 /// The kernel takes a third of the time for small writes into pages that a write of this size has made.
 const PRIMED_BYTES: u64 = 256 << 10;
 /// A sync costs more for a few bytes of a larger page.
-const ZEROED_BYTES: u64 = 64 << 10;
+const ZEROED_BYTES: usize = 64 << 10;
 const DIRECT_BYTES_MAX: usize = 1 << 20;
 
 pub enum Appender {
@@ -53,8 +53,7 @@ impl Appender {
                 let size = (size as usize).next_multiple_of(DIRECT_ALIGNMENT);
                 let zeros =
                     AlignedBytes::zeros((size / 4).next_multiple_of(DIRECT_ALIGNMENT).min(DIRECT_BYTES_MAX));
-                let mut offsets = (0..size).step_by(zeros.len());
-                offsets.try_for_each(|at| file.write_at(&zeros[..zeros.len().min(size - at)], at as u64))
+                fill(&**file, 0..size as u64, &zeros)
             }
         }
     }
@@ -64,8 +63,8 @@ impl Appender {
         match self {
             Self::Priming => {
                 let last_piece = (offset + bytes.len() as u64 - 1) / PRIMED_BYTES * PRIMED_BYTES;
-                if (offset..size).contains(&last_piece) {
-                    file.write_at(&ZEROS[..PRIMED_BYTES.min(size - last_piece) as usize], last_piece)?;
+                if last_piece >= offset {
+                    fill(file, last_piece..size.min(last_piece + PRIMED_BYTES), &ZEROS)?;
                 }
                 file.write_at(bytes, offset)
             }
@@ -109,8 +108,13 @@ fn write_blocks(
 static ZEROS: [u8; PRIMED_BYTES as usize] = [0; _];
 
 pub fn write_zeros(file: &dyn File, bytes: Range<u64>) -> io::Result<()> {
-    let mut offsets = bytes.clone().step_by(ZEROED_BYTES as usize);
-    offsets.try_for_each(|at| file.write_at(&ZEROS[..ZEROED_BYTES.min(bytes.end - at) as usize], at))
+    fill(file, bytes, &ZEROS[..ZEROED_BYTES])
+}
+
+/// Covers a range with one write of `piece` after another.
+fn fill(file: &dyn File, bytes: Range<u64>, piece: &[u8]) -> io::Result<()> {
+    let mut offsets = bytes.clone().step_by(piece.len());
+    offsets.try_for_each(|at| file.write_at(&piece[..piece.len().min((bytes.end - at) as usize)], at))
 }
 
 #[cfg(test)]
